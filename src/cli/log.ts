@@ -43,6 +43,7 @@ export function sourceLogger(log: Logger): (change: Change) => void {
     const fields = { resource, namespace: namespace || undefined, status };
     if (said) log.debug(fields, message);
     else if (status === "down" || status === "forbidden") log[resource === "pods" ? "error" : "warn"](fields, message);
+    else if (message !== undefined) log.info(fields, `Doing without ${resource}. ${message}`);
     else
       log[before ? "info" : "debug"](
         fields,

@@ -4,7 +4,7 @@ import { readFile } from "node:fs/promises";
 import * as http from "node:http";
 import * as https from "node:https";
 import { text } from "node:stream/consumers";
-import type { Member, MembersAnswer, WorkloadsAnswer } from "../model/answers.js";
+import type { Member, StatusAnswer, WorkloadsAnswer } from "../model/answers.js";
 import { decodeText } from "../model/encoding.js";
 import { messageOf } from "../model/errors.js";
 import type { Target } from "../model/target.js";
@@ -21,12 +21,12 @@ export interface RemoteFlags {
 }
 
 export interface Remote {
-  members(target?: Target): Promise<MembersAnswer>;
+  members(target?: Target): Promise<StatusAnswer>;
   has(target: Target): Promise<boolean>;
 }
 
 interface Answers {
-  readonly members: MembersAnswer;
+  readonly members: StatusAnswer;
   readonly workloads: WorkloadsAnswer;
 }
 
@@ -114,11 +114,15 @@ export async function openRemote(flags: RemoteFlags, scope: Pick<Options, "names
     async members(target) {
       const query = { namespace, selector: scope.selector?.text, target: target && `${target.kind}/${target.name}` };
       const members = new Map<string, Member>();
+      let first: StatusAnswer | undefined;
       for (let after: string | undefined; ;) {
         const page = await get(base, options, "members", { ...query, limit: String(PAGE), continue: after });
+        first ??= page;
+        const { haltedWorkloads, haltedTotal } = first;
         for (const each of page.members)
           members.set(each.uid ?? `${each.namespace}/${each.workload.kind}/${each.name}`, each);
-        if (!page.continue) return { ...page, total: members.size, members: [...members.values()] };
+        if (!page.continue)
+          return { ...page, haltedWorkloads, haltedTotal, total: members.size, members: [...members.values()] };
         after = page.continue;
       }
     },

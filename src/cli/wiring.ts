@@ -1,9 +1,10 @@
 /** Joins a source to a tracker. */
-import { asyncScheduler, type Observable, type SchedulerLike, tap } from "rxjs";
+import { type Observable, type SchedulerLike, tap } from "rxjs";
 import type { StreamingClient } from "../kube/connect.js";
 import type { Change } from "../model/changes.js";
 import { messageOf } from "../model/errors.js";
 import type { ReadModel } from "../model/queries.js";
+import { formatDuration } from "../model/time.js";
 import { watchCluster } from "../sources/cluster.js";
 import { track } from "../tracker/pipeline.js";
 import { TrackerReadModel } from "../tracker/read-model.js";
@@ -21,7 +22,16 @@ export interface Tracking {
   readonly turns: Observable<void>;
 }
 
+function skewWarning(aheadMs: number): string {
+  if (aheadMs === 0) return "This machine's clock agrees with the cluster's again.";
+  const skew = `${formatDuration(Math.round(Math.abs(aheadMs) / 1000))} ${aheadMs > 0 ? "ahead of" : "behind"}`;
+  return `This machine's clock is ${skew} the cluster's. holdup keeps to the cluster's time; check the time service here.`;
+}
+
 export function clusterChanges(client: StreamingClient, options: Options, onWarning: Warn): Observable<Change> {
+  client.clock.onSkew = (aheadMs) => {
+    onWarning(skewWarning(aheadMs));
+  };
   const interests = interestsOf(groupingTable(options.workloads));
   return watchCluster(client, {
     namespaces: options.namespace,
@@ -48,7 +58,7 @@ export function startTracking(
   changes: Observable<Change>,
   options: Options,
   warn: Warn,
-  { scheduler = asyncScheduler, saved }: { readonly scheduler?: SchedulerLike; readonly saved?: SavedState } = {},
+  { scheduler, saved }: { readonly scheduler: SchedulerLike; readonly saved?: SavedState },
 ): Tracking {
   const { slowAfter, stuckAfter, stuckAfterBy, label: labels } = options;
   const tracker = new Tracker({

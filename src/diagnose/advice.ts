@@ -21,6 +21,7 @@ const ADVICE: { readonly [Type in BlockerType]: Readonly<Record<Cause<Type>, Ent
     InvalidSpec: ["The pod that the template yields is not valid", "Correct the field that the message names. `holdup check` finds such faults before they are submitted."],
     Forbidden: ["The API server forbids it for another reason, such as RBAC or a namespace that is being deleted", "The message gives the reason. If it names a user, grant that user the right to create pods here."],
     NoPodCreated: ["A pod is wanted, and nothing says why there is none", "Check that the controller or operator is running, and read its log."],
+    PreviousRunActive: ["A CronJob skips its runs, because an earlier one has not ended and concurrencyPolicy is Forbid", "Read the running Job's log. If it hangs, delete that Job, and set activeDeadlineSeconds so that a run cannot hang for ever."],
     Unknown: ["Creating the pod failed in a way that holdup does not recognise", "Read the message. The controller retries, at intervals that grow to about 17 minutes."],
   },
   NodeRejected: {
@@ -120,13 +121,19 @@ const ADVICE: { readonly [Type in BlockerType]: Readonly<Record<Cause<Type>, Ent
     StartupProbe: ["A container runs, and has not passed its startup probe", "Read the container's log, and check the probe's port and path."],
     ReadinessGate: ["The containers are ready, and a readiness gate is not", "Check the controller that sets this condition, usually a load balancer's, and its health check."],
     NodeNotReady: ["The pod's node is not ready, or is gone", DEAD_NODE_FIX],
+    Flapping: ["The pod keeps losing its readiness, and is unready for a third of the time or more", "Read the container's log for what overloads or blocks it, and check that the probe's timeout and failureThreshold allow for its slow moments."],
     Unknown: ["The pod is not ready for another reason", "Read the pod's conditions and events, and the kubelet's log on that node."],
   },
   TerminationBlocked: {
     Finalizer: ["A finalizer has not been removed", "Check the controller that owns the finalizer. Remove it by hand only if that controller is gone for good."],
     KillFailed: ["The node cannot stop the containers or take down their network", "Check the container runtime and network plugin on that node; a hung mount can also keep a process alive."],
     NodeNotReady: ["The node cannot confirm that the pod has stopped", DEAD_NODE_FIX],
+    HelperRunning: ["The pod's work has ended, and a proxy or other helper keeps it running", "Run the helper as a native sidecar (an init container with restartPolicy: Always), stop it when the work ends, or do not inject it into this pod."],
     Unknown: ["The kubelet has not confirmed that the pod is gone", "Read the kubelet's log on that node: a volume that will not unmount is the usual reason."],
+  },
+  Gated: {
+    SchedulingGate: ["A scheduling gate holds the pod back. It is a blocker only where stuckAfterBy gives it a threshold", "Check the controller that should lift the gate; its name usually says which. If the wait is normal, raise the threshold."],
+    Unknown: ["The pod is held back on purpose in another way", "Read the pod's conditions."],
   },
 };
 

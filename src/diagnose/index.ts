@@ -4,3 +4,6 @@ export { explainRefusal } from "./families/refusal.js";
 export { schedulingErrorOf } from "./families/scheduling.js";
 export { pastOf } from "./past.js";
 export { diagnosePod } from "./pod.js";
+export { lastBlockers } from "./failure.js";
+export { diagnoseLeftovers } from "./leftovers.js";
+export { podStreak, runStreak } from "./streaks.js";

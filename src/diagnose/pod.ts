@@ -1,8 +1,10 @@
-import type { Diagnosis, PodFacts } from "../model/diagnosis.js";
+import type { Diagnosis, Finding, PodFacts } from "../model/diagnosis.js";
 import type { Seconds } from "../model/records.js";
-import { BLOCKER_TYPES } from "../model/vocabulary.js";
+import { BLOCKER_TYPES, isFinished } from "../model/vocabulary.js";
 import { configError, configScriptError } from "./families/config.js";
-import { crashLoop, finalFailure } from "./families/crash.js";
+import { crashLoop, finalFailure, lastCrash } from "./families/crash.js";
+import { flapping } from "./families/flapping.js";
+import { gated } from "./families/gate.js";
 import { imageError } from "./families/image.js";
 import { deadNode, lacksOnlyNetwork } from "./families/node.js";
 import { nodeRejection } from "./families/rejection.js";
@@ -14,7 +16,7 @@ import { unready } from "./families/unready.js";
 import { volumeError } from "./families/volumes.js";
 import { isPlainlyReady, stateOf } from "./state.js";
 import { describe } from "./support/commands.js";
-import { type Draft, toFinding, type Visit } from "./support/visit.js";
+import { type Draft, reached, toFinding, type Visit } from "./support/visit.js";
 
 const READY: Diagnosis = Object.freeze({ state: "Ready" });
 
@@ -22,12 +24,39 @@ const READY: Diagnosis = Object.freeze({ state: "Ready" });
 export function diagnosePod(facts: PodFacts, now: Seconds): Diagnosis {
   if (isPlainlyReady(facts)) return READY;
   // Spelt out, since a spread with further fields is V8's slow path, and took a sixth of a diagnosis.
-  const { pod, events, cluster, operator, previous, wasReady, memory, slowAfter } = facts;
-  const state = stateOf(facts);
-  const notes: Visit["notes"] = {};
-  const draft = examine({ pod, events, cluster, operator, previous, wasReady, memory, slowAfter, now, state, notes });
-  const finding = draft && toFinding(draft, describe("pod", pod));
-  return { state, finding, recheckAt: notes.recheckAt, memory: notes.memory };
+  const visit: Visit = {
+    pod: facts.pod,
+    events: facts.events,
+    cluster: facts.cluster,
+    operator: facts.operator,
+    previous: facts.previous,
+    wasReady: facts.wasReady,
+    fineUntil: facts.fineUntil,
+    jobContainers: facts.jobContainers,
+    streak: facts.streak,
+    timesGates: facts.timesGates,
+    memory: facts.memory,
+    slowAfter: facts.slowAfter,
+    now,
+    state: stateOf(facts),
+    notes: {},
+  };
+  const { pod, state, notes } = visit;
+  const complete = (draft: Draft | undefined): Finding | undefined => draft && toFinding(draft, describe("pod", pod));
+  return {
+    state,
+    finding: complete(examine(visit)) ?? onTrial(visit),
+    lastCrash: state === "Terminating" ? complete(lastCrash(visit)) : undefined,
+    recheckAt: notes.recheckAt,
+    memory: notes.memory,
+  };
+}
+
+/** The next attempt after a streak of failures has their blocker, until it has clearly outlived them. */
+function onTrial(visit: Visit): Finding | undefined {
+  const { pod, state, streak } = visit;
+  if (!streak || state === "Terminating" || state === "Gated" || isFinished(state)) return undefined;
+  return reached(visit, pod.createdAt + streak.trial) ? undefined : { ...streak.finding, provenUntil: pod.createdAt };
 }
 
 function examine(visit: Visit): Draft | undefined {
@@ -35,14 +64,15 @@ function examine(visit: Visit): Draft | undefined {
     case "Terminating":
       return terminationBlocked(visit);
     case "Succeeded":
-    case "Gated":
       return undefined;
+    case "Gated":
+      return gated(visit);
     case "Failed":
       return nodeRejection(visit) ?? finalFailure(visit);
     case "Scheduling":
       return unscheduled(visit);
     case "Ready":
-      return foremost(configScriptError(visit), crashLoop(visit));
+      return foremost(configScriptError(visit), crashLoop(visit), flapping(visit));
     default:
       return examineOnNode(visit);
   }
@@ -51,11 +81,15 @@ function examine(visit: Visit): Draft | undefined {
 function examineOnNode(visit: Visit): Draft | undefined {
   // All of these run, whichever is reported, because each keeps its own memory.
   const own = foremost(imageError(visit), configError(visit), configScriptError(visit), crashLoop(visit));
+  const flaps = flapping(visit);
   const node = deadNode(visit);
   // A node without a network is often waiting for this very pod, its network plugin.
   if (node && !(own && lacksOnlyNetwork(node))) return node;
   return (
-    foremost(nodeRejection(visit), volumeError(visit), sandboxError(visit), own) ?? slowInit(visit) ?? unready(visit)
+    foremost(nodeRejection(visit), volumeError(visit), sandboxError(visit), own) ??
+    slowInit(visit) ??
+    unready(visit) ??
+    flaps
   );
 }
 

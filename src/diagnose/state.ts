@@ -8,7 +8,8 @@ import { hasPullError, openPull } from "./support/pulls.js";
 const SAME_REPORT = 5;
 
 /** Ready, never restarted, and with nothing else to say: nearly every pod of a cluster. Allocates nothing. */
-export function isPlainlyReady({ pod, operator }: PodFacts): boolean {
+export function isPlainlyReady({ pod, operator, streak, memory }: PodFacts): boolean {
+  if (streak || memory?.outages) return false;
   if (pod.readyAt === undefined || pod.deletedAt !== undefined || pod.phase !== "Running") return false;
   if (operator?.configuring || operator?.configError !== undefined) return false;
   for (let index = 0; index < pod.statuses.length; index++) {

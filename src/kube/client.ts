@@ -2,6 +2,7 @@ import { type IncomingMessage, STATUS_CODES } from "node:http";
 import { setTimeout as delay } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
 import { withChildSignal } from "./abort.js";
+import { ClusterClock } from "./clock.js";
 import type { Credential, Credentials } from "./credentials.js";
 import { ApiError, DecodeError, describe } from "./errors.js";
 import { decodeStatus, PROTOBUF } from "./protobuf/envelope.js";
@@ -40,6 +41,7 @@ export interface Answer {
 export interface StreamingClient extends KubeClient {
   /** Whether it uses a pod's service account, and so no kubeconfig. */
   readonly inCluster: boolean;
+  readonly clock: ClusterClock;
   stream(path: string, accept: string, signal: AbortSignal): Promise<Answer>;
   /** Gives the status of a cheap request. It never waits for credentials, since even a 401 shows life. */
   ping(signal: AbortSignal): Promise<number>;
@@ -53,6 +55,7 @@ const THROTTLED_RETRIES = 2;
 
 export class HttpClient implements StreamingClient {
   readonly server: string;
+  readonly clock = new ClusterClock();
 
   constructor(
     private readonly transport: Transport,
@@ -95,7 +98,7 @@ export class HttpClient implements StreamingClient {
 
   async ping(signal: AbortSignal): Promise<number> {
     const credential: Credential = this.credentials.last ?? { headers: {} };
-    const response = await this.transport.send({ method: "GET", path: "/livez", headers: {}, signal }, credential);
+    const response = await this.send({ method: "GET", path: "/livez", headers: {}, signal }, credential);
     await this.readAll(response, signal);
     return response.statusCode ?? 0;
   }
@@ -120,13 +123,20 @@ export class HttpClient implements StreamingClient {
   /** After a 401, tries once more if there is something new to present. */
   private async open(exchange: Exchange): Promise<IncomingMessage> {
     const credential = await this.credentials.current(exchange.signal);
-    const response = await this.transport.send(exchange, credential);
+    const response = await this.send(exchange, credential);
     if (response.statusCode !== 401) return response;
     const refusal = await this.refusal(response, exchange.signal);
     await this.credentials.refused(credential);
     const renewed = await this.credentials.current(exchange.signal);
     if (isDeepStrictEqual(renewed, credential)) throw refusal;
-    return this.transport.send(exchange, renewed);
+    return this.send(exchange, renewed);
+  }
+
+  private async send(exchange: Exchange, credential: Credential): Promise<IncomingMessage> {
+    const answered = this.clock.timeRequest();
+    const response = await this.transport.send(exchange, credential);
+    answered(response.headers.date);
+    return response;
   }
 
   private async refusal(response: IncomingMessage, signal: AbortSignal): Promise<ApiError> {

@@ -1,5 +1,6 @@
 /** The JSON that holdup serves. Times are RFC 3339 in UTC. */
 import type { Blocker, CulpritRef } from "./blocker.js";
+import type { FailureBlocker } from "./endings.js";
 import type { Labels } from "./records.js";
 import type { BlockerType, Cause, ContainerState, RollupFlag, State, WorkloadPhase } from "./vocabulary.js";
 
@@ -63,6 +64,16 @@ export interface WorkloadCondition {
   readonly lastTransitionTime: string;
 }
 
+export interface WorkloadFailure {
+  readonly reason: string;
+  readonly message: string;
+  readonly at: string;
+  /** What failed: the workload itself, or one of its Jobs. */
+  readonly object: { readonly kind: string; readonly name: string };
+  /** What held up its last members, most members first. Empty where holdup knows of nothing. */
+  readonly blockers: readonly FailureBlocker[];
+}
+
 export interface Workload extends WorkloadRef {
   readonly namespace: string;
   readonly labels: Labels;
@@ -78,6 +89,8 @@ export interface Workload extends WorkloadRef {
   readonly blockers: readonly { readonly type: BlockerType; readonly cause: Cause; readonly members: number }[];
   readonly rollup: Readonly<Record<RollupFlag, boolean>>;
   readonly conditions: readonly WorkloadCondition[];
+  /** Stays until what failed is deleted, or a later run succeeds. */
+  readonly failure: WorkloadFailure | null;
 }
 
 export interface Culprit extends Omit<CulpritRef, "namespace"> {
@@ -90,7 +103,10 @@ export interface Culprit extends Omit<CulpritRef, "namespace"> {
 /** How far to trust an answer. */
 export interface Freshness {
   readonly asOf: string;
+  /** Some or all of it is out of date. */
   readonly stale: boolean;
+  /** Where holdup watches named namespaces: those of the answer's that are out of date, each with its own time. */
+  readonly staleNamespaces: readonly { readonly namespace: string; readonly asOf: string }[];
   /** Resources that holdup wants and cannot read. */
   readonly unavailableSources: readonly string[];
 }
@@ -103,6 +119,16 @@ export interface Paged extends Freshness {
 export interface MembersAnswer extends Paged {
   readonly members: readonly Member[];
 }
+
+/** Workloads whose trouble need not show in any member: they have failed, or their rollout has halted. */
+export interface Halted {
+  /** The latest few. */
+  readonly haltedWorkloads: readonly Workload[];
+  readonly haltedTotal: number;
+}
+
+/** What `/members` and `holdup status` give. A daemon of an earlier release leaves out what is halted. */
+export type StatusAnswer = MembersAnswer & Partial<Halted>;
 
 export interface WorkloadsAnswer extends Paged {
   readonly workloads: readonly Workload[];

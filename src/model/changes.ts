@@ -9,7 +9,7 @@ export interface Scope {
   readonly namespace: string;
 }
 
-/** `absent`: a custom resource that is not installed, so that its objects are gone. */
+/** `absent`: a custom resource that is not installed, or a dispensable one that cannot be listed. Its objects are gone. */
 export type SourceStatus = "up" | "down" | "forbidden" | "absent";
 
 export type Change =
@@ -21,7 +21,7 @@ export type Change =
   | ({ readonly type: "listed" } & Scope)
   /** Sent on becoming `up` or `absent`, and on every failed attempt. `message` says what to change. */
   | ({ readonly type: "source"; readonly status: SourceStatus; readonly message?: string } & Scope)
-  /** Sent once: pods are listed, and every other source is listed or has failed. */
+  /** Sent once: pods are listed, in one namespace at least, and every other source is listed or has failed. */
   | { readonly type: "synced" };
 
 export interface TimedChange {

@@ -46,6 +46,14 @@ export interface PodFacts {
   readonly previous?: Step;
   /** The tracker has seen this pod ready. */
   readonly wasReady: boolean;
+  /** The tracker saw nothing wrong with this pod until then, so no wait began earlier. */
+  readonly fineUntil?: Seconds;
+  /** The main containers in the template of the pod's Job, if it has one in view. */
+  readonly jobContainers?: readonly string[];
+  /** The failures of the pods that this one replaces. */
+  readonly streak?: Streak;
+  /** Whether a scheduling gate counts as a blocker. */
+  readonly timesGates?: boolean;
   /** What the last diagnosis of this pod returned. */
   readonly memory?: Memory;
   /** How long a step may take before it is a blocker. */
@@ -76,6 +84,22 @@ export interface Absence {
   readonly refusal?: Refusal;
   /** The controller holds back on purpose until then, as a Job does between retries. */
   readonly excusedUntil?: Seconds;
+  /** The failures of the pods that these would replace. */
+  readonly streak?: Streak;
+  /** The earlier Job for whose sake a CronJob skips its runs. */
+  readonly behind?: { readonly job: string; readonly message: string; readonly since: Seconds };
+}
+
+/** Pods, or a CronJob's runs, that have failed one after another. */
+export interface Streak {
+  /** About the latest failure, and dated from the second. */
+  readonly finding: Finding;
+  /** A pod of this revision that is created in this time is the next attempt. */
+  readonly revision?: string;
+  readonly from: Seconds;
+  readonly until?: Seconds;
+  /** An attempt that lives for this many seconds has outlived the trouble. */
+  readonly trial: number;
 }
 
 export interface Finding {
@@ -88,6 +112,10 @@ export interface Finding {
   readonly estimated: boolean;
   /** The member is not stuck before this time, as with a startup probe inside its budget. */
   readonly patientUntil?: Seconds;
+  /** For trouble that comes and goes: when it was last seen. The spell does not become stuck on the time since. */
+  readonly provenUntil?: Seconds;
+  /** The trouble began with earlier pods, so `since` may lie before this member's own start. */
+  readonly inherited?: boolean;
   /** The likeliest first. */
   readonly culprits: readonly CulpritRef[];
 }
@@ -95,6 +123,8 @@ export interface Finding {
 export interface Diagnosis {
   readonly state: State;
   readonly finding?: Finding;
+  /** For a Job's pod that is being deleted: how its container last failed, which may be why. */
+  readonly lastCrash?: Finding;
   /** A time after `now` at which the answer may change with no new input. */
   readonly recheckAt?: Seconds;
   /** Absent when there is nothing to remember, as for a healthy pod. */

@@ -18,6 +18,7 @@ const USEFUL_NORMAL = new Set([
   "SuccessfulCreate",
   "SuccessfulDelete",
   "SuccessfulCreatePod",
+  "JobAlreadyActive",
   "CreatedHeadPod",
   "CreatedWorkerPod",
 ]);

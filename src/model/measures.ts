@@ -21,6 +21,16 @@ export interface WorkloadMeasure extends WorkloadName {
   readonly blockers: Workload["blockers"];
   readonly culprits: readonly CulpritCount[];
   readonly flags: readonly (RollupFlag | "replicaFailure")[];
+  /** In a spell: whether it is meant to keep running. */
+  readonly service?: boolean;
+  /** In a spell's last minute, when no member is blocked. */
+  readonly recovering: boolean;
+  readonly failure?: {
+    readonly reason: string;
+    readonly seconds: number;
+    readonly witnessed: boolean;
+    readonly blockers: Workload["blockers"];
+  };
 }
 
 export interface CulpritCount {
@@ -81,6 +91,8 @@ export interface Measures {
   /** Those that are blocked or not ready, the longest blocked first. */
   members(limit: number): { readonly shown: readonly MemberMeasure[]; readonly dropped: number };
   sources(): readonly SourceMeasure[];
+  /** Those that are watched by name. */
+  namespaces(): readonly { readonly namespace: string; readonly stale: boolean }[];
   /** As `kindName` writes them. */
   workloadKinds(): readonly string[];
   onDuration(listener: (duration: Duration) => void): void;

@@ -1,5 +1,13 @@
 /** The questions that the tracker answers. */
-import type { CulpritsAnswer, Freshness, MemberDetail, MembersAnswer, Workload, WorkloadsAnswer } from "./answers.js";
+import type {
+  CulpritsAnswer,
+  Freshness,
+  Halted,
+  MemberDetail,
+  MembersAnswer,
+  Workload,
+  WorkloadsAnswer,
+} from "./answers.js";
 import type { Labels } from "./records.js";
 import type { Target } from "./target.js";
 import type { BlockerType, Cause, State } from "./vocabulary.js";
@@ -34,19 +42,23 @@ export interface MemberQuery extends Filter, Page {
   readonly departed?: boolean;
 }
 
-export type WorkloadQuery = Filter & Page;
-export type CulpritQuery = Pick<Filter, "namespace" | "visible"> & Pick<Page, "limit">;
+export type WorkloadQuery = Filter & Page & { readonly failed?: boolean };
+/** The namespaces that a question is about. */
+export type Reach = Pick<Filter, "namespace" | "visible">;
+export type CulpritQuery = Reach & Pick<Page, "limit">;
 
 /** A query that cannot be answered as it was asked. */
 export class QueryError extends Error {}
 
 export interface ReadModel {
-  /** Why the first full picture is not in yet; undefined from then on. */
-  waitingFor(): string | undefined;
-  freshness(): Freshness;
+  /** Why there is no first picture yet: of anything, or of any namespace in `reach`. */
+  waitingFor(reach?: Reach): string | undefined;
+  freshness(reach?: Reach): Freshness;
   /** Those that have members or workloads, departed ones included. */
   namespaces(): readonly string[];
   members(query: MemberQuery): MembersAnswer;
+  /** Of those that the query's members could belong to. */
+  halted(query: MemberQuery): Halted;
   member(namespace: string, name: string, visible?: Filter["visible"]): MemberDetail | undefined;
   /** Stuck first, then by `blockedSince`, then those that are not whole. */
   workloads(query: WorkloadQuery): WorkloadsAnswer;

@@ -55,8 +55,14 @@ export interface ContainerSpec {
   readonly memoryLimit?: string;
   /** With a startup probe: `initialDelaySeconds + failureThreshold * periodSeconds`. */
   readonly startupBudget?: number;
+  /** The startup probe's `initialDelaySeconds`, unless that is 0. */
+  readonly startupDelay?: number;
   /** With a readiness probe: its `initialDelaySeconds`. */
   readonly readinessDelay?: number;
+  /** With a readiness probe: `periodSeconds * successThreshold`, the longest that a healthy container needs to pass. */
+  readonly readinessRound?: number;
+  /** Its own policy, which overrides the pod's. A sidecar's is told by `role`. */
+  readonly restartPolicy?: string;
   readonly hasPostStart: boolean;
 }
 
@@ -202,6 +208,8 @@ export interface ControllerRecord extends OwnedMeta {
   readonly templateAnnotations: Labels;
   /** False while `status.observedGeneration` is behind `metadata.generation`. Jobs report neither: true. */
   readonly observed: boolean;
+  /** Its spec has been changed since it was created. */
+  readonly edited?: boolean;
   /** `spec.replicas` (default 1), `status.desiredNumberScheduled`, or `spec.parallelism` (default 1). */
   readonly wanted: number;
   /** `status.replicas`, `status.currentNumberScheduled`, or `status.active`. */
@@ -214,6 +222,10 @@ export interface ControllerRecord extends OwnedMeta {
   readonly suspended: boolean;
   /** Those that are true, of any type but `Available` and `Progressing`. */
   readonly conditions: readonly Condition[];
+  /** A Deployment's `Progressing` condition, while it says that the progress deadline has passed. */
+  readonly overdue?: Condition;
+  /** When that condition began to say that the Deployment is paused. */
+  readonly pausedAt?: Seconds;
   /** For StatefulSets and DaemonSets: the update strategy is `OnDelete`. */
   readonly updatesOnDelete?: boolean;
   readonly statefulSet?: {
@@ -232,7 +244,19 @@ export interface ControllerRecord extends OwnedMeta {
     readonly startedAt?: Seconds;
     /** `spec.managedBy`: another controller runs this Job, perhaps in another cluster. */
     readonly managedBy?: string;
+    /** The names of its template's main containers. A pod's others were injected. */
+    readonly containers?: readonly string[];
   };
+}
+
+/** A CronJob wants no pods itself, so it is no controller here: its Jobs are. */
+export interface CronJobRecord extends Meta {
+  readonly type: "cronJob";
+  readonly kind: "CronJob";
+  readonly suspended: boolean;
+  /** Its failed Jobs are deleted by a time to live, or by a history limit of 0. */
+  readonly removesFailedJobs: boolean;
+  readonly lastSuccessAt?: Seconds;
 }
 
 export interface CustomRecord extends OwnedMeta {
@@ -251,4 +275,5 @@ export type ClusterRecord =
   | AttachmentRecord
   | NamespaceRecord
   | ControllerRecord
+  | CronJobRecord
   | CustomRecord;

@@ -41,6 +41,7 @@ export const CAUSES = {
     "InvalidSpec",
     "Forbidden",
     "NoPodCreated",
+    "PreviousRunActive",
   ],
   NodeRejected: ["OutOfResource", "DeviceAllocation", "NodePressure", "Evicted"],
   PVInUse: ["MultiAttach", "ReadWriteOncePod", "AttachedElsewhere"],
@@ -93,8 +94,9 @@ export const CAUSES = {
   ConfigError: ["SecretMissing", "ConfigMapMissing", "KeyMissing", "RunAsNonRoot", "ConfigScript"],
   CrashLoop: ["OOMKilled", "StartError", "ProbeFailed", "Exited"],
   SlowInit: ["InitContainer", "ImagePull", "VolumeOwnership", "ContainerCreating", "StorageInit", "ConfigScript"],
-  Unready: ["ReadinessProbe", "StartupProbe", "ReadinessGate", "NodeNotReady"],
-  TerminationBlocked: ["Finalizer", "KillFailed", "NodeNotReady"],
+  Unready: ["ReadinessProbe", "StartupProbe", "ReadinessGate", "NodeNotReady", "Flapping"],
+  TerminationBlocked: ["Finalizer", "KillFailed", "NodeNotReady", "HelperRunning"],
+  Gated: ["SchedulingGate"],
 } as const;
 export type BlockerType = keyof typeof CAUSES;
 export type Cause<Type extends BlockerType = BlockerType> = (typeof CAUSES)[Type][number] | "Unknown";

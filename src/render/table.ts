@@ -1,7 +1,8 @@
 /** Members as a table for a terminal. Nothing is ever cut: what does not fit beside a row goes beneath it. */
-import type { Member, MembersAnswer } from "../model/answers.js";
+import type { Freshness, Member, StatusAnswer } from "../model/answers.js";
+import { haltedLines } from "./halted.js";
 import { columnsOf, hang, type Paint, painter, type Style, terminalText, wrap } from "./text.js";
-import { blockerName, caveats, counted, formatCount, heldFor, memberName } from "./words.js";
+import { asOfIn, blockerName, caveats, counted, formatCount, heldFor, memberName } from "./words.js";
 
 export interface TableOptions {
   /** Absent: do not wrap. */
@@ -42,14 +43,15 @@ interface Layout {
 }
 
 /** The whole answer, ending in a newline. */
-export function renderMembers(answer: MembersAnswer, options: TableOptions = {}): string {
+export function renderMembers(answer: StatusAnswer, options: TableOptions = {}): string {
   const paint = painter(options.color);
   const prose = (text: string): string[] => wrap(terminalText(text), options.width ?? Infinity);
   const blocks = [
     caveats(answer)
       .flatMap(prose)
       .map((line) => paint(line, "yellow")),
-    memberLines(answer.members, answer.asOf, options),
+    memberLines(answer.members, answer.asOf, options, answer.staleNamespaces),
+    (answer.haltedWorkloads ?? []).flatMap((each) => haltedLines(each, asOfIn(each.namespace, answer), options)),
     footer(answer, options.hidden ?? 0).flatMap(prose),
   ];
   return blocks
@@ -59,9 +61,14 @@ export function renderMembers(answer: MembersAnswer, options: TableOptions = {})
 }
 
 /** The heading and the rows alone. */
-export function memberLines(members: readonly Member[], asOf: string, options: TableOptions): string[] {
+export function memberLines(
+  members: readonly Member[],
+  asOf: string,
+  options: TableOptions,
+  staleNamespaces?: Freshness["staleNamespaces"],
+): string[] {
   if (!members.length) return [];
-  const rows = members.map((member) => toRow(member, asOf));
+  const rows = members.map((member) => toRow(member, asOfIn(member.namespace, { asOf, staleNamespaces })));
   const layout = chooseLayout(rows, options);
   return [...heading(layout), ...rows.flatMap((row) => rowLines(row, layout))];
 }
@@ -160,11 +167,22 @@ function styleOf({ stuck, blocked, state }: Member): Style | undefined {
   return state === "Ready" || state === "Succeeded" ? "green" : undefined;
 }
 
-function footer(answer: MembersAnswer, hidden: number): string[] {
-  const { members, total, asOf } = answer;
+function haltedCount({ haltedTotal = 0, haltedWorkloads = [] }: StatusAnswer): string[] {
+  if (haltedTotal === 0) return [];
+  const some = haltedTotal > haltedWorkloads.length ? `; the latest ${haltedWorkloads.length} are shown` : "";
+  return [`${counted(haltedTotal, "workload")} ${haltedTotal === 1 ? "has" : "have"} failed or halted${some}.`];
+}
+
+function footer(answer: StatusAnswer, hidden: number): string[] {
+  const { members, total, asOf, haltedTotal, stale } = answer;
   if (!members.length) {
-    const verdict = hidden ? `Nothing is held up: ${counted(hidden, "healthy member")}` : "No members found";
-    return [`${verdict} as of ${asOf}.`];
+    const clear = haltedTotal
+      ? "No member is held up"
+      : stale
+        ? "Nothing was seen to be held up"
+        : "Nothing is held up";
+    const verdict = hidden ? `${clear}: ${counted(hidden, "healthy member")}` : "No members found";
+    return [`${verdict} as of ${asOf}.`, ...haltedCount(answer)];
   }
   const pods = (test: (member: Member) => boolean): number =>
     members.reduce((sum, member) => sum + (test(member) ? member.count : 0), 0);
@@ -173,7 +191,7 @@ function footer(answer: MembersAnswer, hidden: number): string[] {
   const trouble = blocked
     ? `${formatCount(blocked)} blocked, ${formatCount(pods((member) => member.stuck))} of them stuck`
     : "none blocked";
-  const lines = [`${counted(all, "member")} as of ${asOf}: ${trouble}.`];
+  const lines = [`${counted(all, "member")} as of ${asOf}: ${trouble}.`, ...haltedCount(answer)];
   if (hidden) lines.push(`${counted(hidden, "healthy member")} not shown; --all shows every member.`);
   if (total > members.length) lines.push(`This page has ${formatCount(members.length)} of ${counted(total, "row")}.`);
   if (answer.continue) lines.push(`For the next page, add continue=${answer.continue}`);

@@ -1,7 +1,10 @@
 /** Phrases that the table, the page and `wait` share. They hold the cluster's text as it came: callers escape it. */
-import type { Freshness, Member } from "../model/answers.js";
+import type { Freshness, Member, Workload, WorkloadCondition } from "../model/answers.js";
 import type { Blocker } from "../model/blocker.js";
 import { formatDuration } from "../model/time.js";
+
+/** A daemon of an earlier release names no stale namespaces. */
+type AsOf = Pick<Freshness, "asOf"> & Partial<Freshness>;
 
 export function formatCount(count: number): string {
   return String(count).replace(/\B(?=(\d{3})+$)/g, ",");
@@ -24,6 +27,16 @@ export function memberName({ name, count }: Member): string {
   return count > 1 ? `${name} (x${count})` : name;
 }
 
+/** The time that an answer shows for a namespace. That of a stale one stands still. */
+export function asOfIn(namespace: string, { asOf, staleNamespaces = [] }: AsOf): string {
+  return staleNamespaces.find((each) => each.namespace === namespace)?.asOf ?? asOf;
+}
+
+/** The condition of a rollout that is paused or past its deadline. */
+export function haltOf({ conditions = [] }: Partial<Pick<Workload, "conditions">>): WorkloadCondition | undefined {
+  return conditions.find(({ type, status }) => type === "Progressing" && status === "False");
+}
+
 /** How long a member has been blocked, or else in its state. `~` marks an estimate. */
 export function heldFor(member: Member, asOf: string): string {
   const seconds = secondsBetween(member.blockedSince ?? member.stateSince, member.departedAt ?? asOf);
@@ -31,9 +44,12 @@ export function heldFor(member: Member, asOf: string): string {
 }
 
 /** The reasons to trust an answer less. */
-export function caveats({ asOf, stale, unavailableSources }: Freshness): string[] {
-  const lines = [];
-  if (stale) lines.push(`Stale: holdup has lost sight of the cluster's pods. This is how things stood at ${asOf}.`);
+export function caveats({ asOf, stale, staleNamespaces = [], unavailableSources = [] }: AsOf): string[] {
+  const lines = staleNamespaces.map(
+    (each) => `Stale: holdup has had no sight of the pods in namespace ${each.namespace} since ${each.asOf}.`,
+  );
+  if (stale && lines.length === 0)
+    lines.push(`Stale: holdup has lost sight of the cluster's pods. This is how things stood at ${asOf}.`);
   if (unavailableSources.length) {
     lines.push(`Cannot read ${unavailableSources.join(", ")}, so some causes or missing pods may not show.`);
   }

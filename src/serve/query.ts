@@ -64,7 +64,7 @@ export const CULPRIT_PARAMETERS = {
   ),
 };
 
-export const WORKLOAD_PARAMETERS = {
+const SHARED_PARAMETERS = {
   ...CULPRIT_PARAMETERS,
   workload: names("A workload's name."),
   kind: names("A workload's kind, as typed for kubectl."),
@@ -75,8 +75,13 @@ export const WORKLOAD_PARAMETERS = {
   continue: single("The `continue` of the page before.", TEXT, (value) => value),
 };
 
+export const WORKLOAD_PARAMETERS = {
+  ...SHARED_PARAMETERS,
+  failed: flag("Only those that have a `failure`, or have none."),
+};
+
 export const MEMBER_PARAMETERS = {
-  ...WORKLOAD_PARAMETERS,
+  ...SHARED_PARAMETERS,
   state: words("A state.", STATES),
   node: names("A node's name."),
   selector: single("A label selector, as for `kubectl -l`.", TEXT, parseSelector),

@@ -18,12 +18,17 @@ export function dataRoutes(model: ReadModel): Router {
     response: Response,
   ): Query & { limit: number } {
     requireVisible(response, query.namespace);
-    return { limit: DEFAULT_LIMIT, ...query, visible: visibleTo(response) };
+    const whole = { limit: DEFAULT_LIMIT, ...query, visible: visibleTo(response) };
+    const reason = model.waitingFor(whole);
+    if (reason !== undefined)
+      throw new Problem(503, `holdup has no picture of this namespace yet. ${reason}`, { "Retry-After": "2" });
+    return whole;
   }
 
   router.get("/members", (request, response) => {
     const { format = "json", ...query } = parseQuery(request, MEMBER_PARAMETERS);
-    const answer = model.members(scoped(query, response));
+    const asked = scoped(query, response);
+    const answer = { ...model.members(asked), ...model.halted(asked) };
     if (format === "json") sendJson(response, answer);
     else response.type("text").send(renderMembers(answer, { wide: format === "wide" }));
   });
@@ -31,14 +36,14 @@ export function dataRoutes(model: ReadModel): Router {
   router.get("/members/:namespace/:name", (request, response) => {
     const { namespace, name } = request.params;
     parseQuery(request, {});
-    requireVisible(response, [namespace]);
+    const reach = scoped({ namespace: [namespace] }, response);
     const member = model.member(namespace, name, visibleTo(response));
     if (!member)
       throw new Problem(
         404,
         `There is no member ${namespace}/${name}. If it was deleted while blocked, /members?departed=true has it.`,
       );
-    sendJson(response, { ...model.freshness(), ...member });
+    sendJson(response, { ...model.freshness(reach), ...member });
   });
 
   router.get("/workloads", (request, response) => {
@@ -48,11 +53,11 @@ export function dataRoutes(model: ReadModel): Router {
   router.get("/workloads/:namespace/:kind/:name", (request, response) => {
     const { namespace, kind, name } = request.params;
     parseQuery(request, {});
-    requireVisible(response, [namespace]);
+    const reach = scoped({ namespace: [namespace] }, response);
     const workload = model.workload(namespace, kind, name);
     if (!workload)
       throw new Problem(404, `There is no ${kind} ${name} in namespace ${namespace}. /workloads lists what there is.`);
-    sendJson(response, { ...model.freshness(), ...workload });
+    sendJson(response, { ...model.freshness(reach), ...workload });
   });
 
   router.get("/culprits", (request, response) => {

@@ -6,6 +6,7 @@ import type {
   TimelineEntry,
   Workload,
   WorkloadCondition,
+  WorkloadFailure,
   WorkloadRef,
 } from "../model/answers.js";
 import type { Blocker, Detail, ObjectRef } from "../model/blocker.js";
@@ -39,8 +40,12 @@ function object(properties: Readonly<Record<string, Schema>>, optional: readonly
 }
 
 const freshness: Fields<Freshness> = {
-  asOf: said(time, "The time that the answer describes. It stands still while stale."),
-  stale: said(yesNo, "Pods cannot be watched just now."),
+  asOf: said(time, "The time that the answer describes. It stands still while all of it is stale."),
+  stale: said(yesNo, "Pods cannot be watched just now, in some or all of the namespaces asked about."),
+  staleNamespaces: said(
+    listOf(object({ namespace: text, asOf: time })),
+    "Where holdup watches named namespaces: those that are stale, each with the time that is shown for it.",
+  ),
   unavailableSources: said(listOf(text), "Resources that holdup wants and cannot read."),
 };
 const paged = { ...freshness, total: said(count, "Rows that match, on all pages."), continue: orNull(text) };
@@ -101,6 +106,19 @@ const condition: Fields<WorkloadCondition> = {
   lastTransitionTime: time,
 };
 
+const failure: Fields<WorkloadFailure> = {
+  reason: text,
+  message: text,
+  at: time,
+  object: said(object({ kind: text, name: text }), "What failed: the workload itself, or one of its Jobs."),
+  blockers: said(listOf(object({ ...blocker, summary: text, members: count })), "What held up its last members."),
+};
+
+const halted = {
+  haltedWorkloads: said(listOf(ref("Workload")), "The latest 20 that have failed, or whose rollout has halted."),
+  haltedTotal: count,
+};
+
 const workload: Fields<Workload> = {
   namespace: text,
   ...workloadRef,
@@ -116,6 +134,7 @@ const workload: Fields<Workload> = {
   blockers: listOf(object({ type: word(BLOCKER_TYPES), cause: word(ALL_CAUSES), members: count })),
   rollup: object(Object.fromEntries(ROLLUP_FLAGS.map((flag) => [flag, yesNo]))),
   conditions: listOf(object(condition)),
+  failure: orNull(ref("Failure")),
 };
 
 const culprit: Fields<Culprit> = {
@@ -131,9 +150,10 @@ export const SCHEMAS = {
   WorkloadRef: object(workloadRef),
   Blocker: object(blocker),
   Member: object({ ...member, timeline: said(timeline, "Only for departed members.") }, ["timeline"]),
+  Failure: object(failure),
   Workload: object(workload),
   Culprit: object(culprit),
-  MembersAnswer: object({ ...paged, members: listOf(ref("Member")) }),
+  MembersAnswer: object({ ...paged, members: listOf(ref("Member")), ...halted }),
   MemberAnswer: object({ ...freshness, ...member, timeline }),
   WorkloadsAnswer: object({ ...paged, workloads: listOf(ref("Workload")) }),
   WorkloadAnswer: object({ ...freshness, ...workload }),

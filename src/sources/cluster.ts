@@ -1,7 +1,8 @@
 /** A cluster as a stream of changes. */
 import { setMaxListeners } from "node:events";
-import { asyncScheduler, Observable, type SchedulerLike } from "rxjs";
+import { Observable, type SchedulerLike } from "rxjs";
 import type { StreamingClient } from "../kube/client.js";
+import { STEADY_SCHEDULER } from "../kube/clock.js";
 import { describe, isForbidden } from "../kube/errors.js";
 import { HttpListWatch } from "../kube/list-watch.js";
 import { Reflector, type Sink } from "../kube/reflector.js";
@@ -64,6 +65,8 @@ class ClusterWatch {
   private readonly watchdog: Watchdog;
   /** What `synced` still waits for. */
   private readonly awaited: Set<Feed>;
+  private readonly listed = new Set<Feed>();
+  private synced = false;
   /** By namespace. Events wait for the pods, as the tracker keeps only so many whose subject it has not seen. */
   private readonly heldBack = new Map<string, Feed>();
   private readonly warnings = new Map<string, { at: number; muted: number }>();
@@ -74,7 +77,7 @@ class ClusterWatch {
     private readonly out: { next(change: Change): void; error(error: unknown): void },
     private readonly signal: AbortSignal,
   ) {
-    this.scheduler = options.scheduler ?? asyncScheduler;
+    this.scheduler = options.scheduler ?? STEADY_SCHEDULER;
     this.watchdog = new Watchdog(client, this.scheduler);
     this.awaited = new Set(feedsFor(options));
   }
@@ -82,8 +85,12 @@ class ClusterWatch {
   start(): void {
     this.supervise(this.watchdog.run(this.signal));
     for (const feed of this.awaited) {
-      if (feed.kind.resource === "events") this.heldBack.set(feed.namespace, feed);
-      else this.reflect(feed);
+      if (feed.kind.resource !== "events") {
+        this.reflect(feed);
+        continue;
+      }
+      this.heldBack.set(feed.namespace, feed);
+      this.awaited.delete(feed);
     }
   }
 
@@ -127,10 +134,12 @@ class ClusterWatch {
         this.warn(kind, error);
       },
       listed: () => {
+        this.listed.add(feed);
         this.out.next({ type: "listed", ...scope });
       },
       up: () => {
         this.out.next({ type: "source", ...scope, status: "up" });
+        if (kind.resource === "pods") this.startEvents(namespace);
         this.settle(feed);
       },
       absent: () => {
@@ -139,8 +148,10 @@ class ClusterWatch {
       },
       failed: (error) => {
         const message = explainFailure(error, this.client, kind, namespace);
-        this.out.next({ type: "source", ...scope, status: isForbidden(error) ? "forbidden" : "down", message });
-        if (kind.resource !== "pods") this.settle(feed);
+        const doesWithout = kind.dispensable && !this.listed.has(feed);
+        const status = doesWithout ? "absent" : isForbidden(error) ? "forbidden" : "down";
+        this.out.next({ type: "source", ...scope, status, message });
+        this.settle(feed);
       },
     };
   }
@@ -160,11 +171,20 @@ class ClusterWatch {
     }
   }
 
+  private startEvents(namespace: string): void {
+    const events = this.heldBack.get(namespace);
+    if (!events) return;
+    this.heldBack.delete(namespace);
+    this.awaited.add(events);
+    this.reflect(events);
+  }
+
+  /** One namespace whose pods cannot be read must not keep the others from being served. */
   private settle(feed: Feed): void {
-    if (!this.awaited.delete(feed)) return;
-    const events = feed.kind.resource === "pods" ? this.heldBack.get(feed.namespace) : undefined;
-    if (events) this.reflect(events);
-    if (this.awaited.size === 0) this.out.next({ type: "synced" });
+    this.awaited.delete(feed);
+    if (this.synced || this.awaited.size > 0) return;
+    this.synced = [...this.listed].some(({ kind }) => kind.resource === "pods");
+    if (this.synced) this.out.next({ type: "synced" });
   }
 
   private warn({ resource }: Kind, error: unknown): void {

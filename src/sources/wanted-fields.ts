@@ -45,7 +45,12 @@ const condition = (lastTransitionTime: number, reason: number): Message =>
     message: [reason + 1, "string"],
   });
 
-const PROBE = message({ initialDelaySeconds: [2, "int"], periodSeconds: [4, "int"], failureThreshold: [6, "int"] });
+const PROBE = message({
+  initialDelaySeconds: [2, "int"],
+  periodSeconds: [4, "int"],
+  successThreshold: [5, "int"],
+  failureThreshold: [6, "int"],
+});
 
 const CONTAINER = message({
   name: [1, "string"],
@@ -167,9 +172,8 @@ const ATTACHMENT = resource(
   message({ attached: [1, "bool"], attachError: [3, VOLUME_ERROR], detachError: [4, VOLUME_ERROR] }),
 );
 
-const TEMPLATE = message({
-  metadata: [1, message({ labels: [11, "string", "map"], annotations: [12, "string", "map"] })],
-});
+const TEMPLATE_METADATA = message({ labels: [11, "string", "map"], annotations: [12, "string", "map"] });
+const TEMPLATE = message({ metadata: [1, TEMPLATE_METADATA] });
 
 const DEPLOYMENT = resource(
   message({ replicas: [1, "int"], template: [3, TEMPLATE], paused: [7, "bool"] }),
@@ -228,7 +232,10 @@ const JOB = resource(
   message({
     parallelism: [1, "int"],
     completions: [2, "int"],
-    template: [6, TEMPLATE],
+    template: [
+      6,
+      message({ metadata: [1, TEMPLATE_METADATA], spec: [2, message({ containers: [2, NAMED, "list"] })] }),
+    ],
     suspend: [10, "bool"],
     managedBy: [15, "string"],
   }),
@@ -241,6 +248,15 @@ const JOB = resource(
     ready: [9, "int"],
     failedIndexes: [10, "string"],
   }),
+);
+
+const CRON_JOB = resource(
+  message({
+    suspend: [4, "bool"],
+    jobTemplate: [5, message({ spec: [2, message({ ttlSecondsAfterFinished: [8, "int"] })] })],
+    failedJobsHistoryLimit: [7, "int"],
+  }),
+  message({ lastSuccessfulTime: [5, "time"] }),
 );
 
 /** By resource. */
@@ -256,5 +272,6 @@ export const WANTED_FIELDS: ReadonlyMap<string, Message> = new Map([
   ["statefulsets", STATEFUL_SET],
   ["daemonsets", DAEMON_SET],
   ["jobs", JOB],
+  ["cronjobs", CRON_JOB],
   ["namespaces", message({ metadata: [1, METADATA] })],
 ]);

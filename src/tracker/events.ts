@@ -63,6 +63,11 @@ export class EventLog {
     return this.byObject.get(keyOf(kind, object))?.filter((event) => concerns(event, object)) ?? NONE;
   }
 
+  /** About any object that has had this name. */
+  named(kind: string, namespace: string, name: string): readonly EventRecord[] {
+    return this.byObject.get(keyOf(kind, { namespace, name })) ?? NONE;
+  }
+
   *all(): Generator<EventRecord> {
     for (const [key, events] of this.byObject) if (!this.strangers.has(key)) yield* events;
   }

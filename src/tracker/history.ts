@@ -79,6 +79,21 @@ export class History {
     return this.entries().findLast((entry, index, entries) => !entry.blocker && entries[index - 1]?.blocker)?.at;
   }
 
+  /** When it last ceased to be ready with nothing wrong. `now` if it still is. */
+  fineUntil(now: Seconds): Seconds | undefined {
+    const isFine = (packed: number): boolean => packed % CODES === codeOf("Ready", undefined);
+    const index = this.packed.findLastIndex(isFine);
+    const next = this.packed[index + 1];
+    return index < 0 ? undefined : next === undefined ? now : Math.floor(next / CODES);
+  }
+
+  /** After the clock has been corrected backwards: what lies in the future is taken to have happened now. */
+  rewind(now: Seconds): void {
+    if ((this.packed.at(-1) ?? 0) < (now + 1) * CODES) return;
+    this.packed = this.packed.map((packed) => Math.min(packed, now * CODES + (packed % CODES)));
+    this.stateSince = Math.min(this.stateSince, now);
+  }
+
   private foldOldest(): void {
     const [oldest, next] = this.packed.slice(0, 2).map(unpack);
     if (!oldest || !next) return;

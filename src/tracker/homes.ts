@@ -4,6 +4,7 @@ import type { Controller } from "../workloads/demand.js";
 import { rootWorkload } from "../workloads/grouping.js";
 import { topics } from "./dependencies.js";
 import type { MemberEntry } from "./member.js";
+import { noteDeletedRun } from "./outcomes.js";
 import { WorkloadEntry, workloadId } from "./workload.js";
 import { resourceOf, type World } from "./world.js";
 
@@ -92,9 +93,11 @@ export class Homes {
     this.moved(uid, before);
   }
 
-  deleteController({ uid }: Controller): void {
+  deleteController(controller: Controller): void {
+    const { uid } = controller;
     const home = this.ofController.get(uid);
     if (!home) return;
+    noteDeletedRun(home, controller);
     home.controllers.delete(uid);
     home.vacated = false;
     this.ofController.delete(uid);

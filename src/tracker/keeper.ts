@@ -45,9 +45,11 @@ export class StateKeeper {
   async tick(tracker: Tracker): Promise<void> {
     const { world, workloads } = tracker;
     const now = world.now();
+    // The clock may have been corrected backwards since.
+    const isPast = (at: Seconds, seconds: number): boolean => Math.abs(now - at) >= seconds;
     const changed =
-      world.revision !== this.saved.revision || (workloads.troubled.size > 0 && now >= this.saved.at + REFRESH);
-    if (changed && !this.writing && now >= this.triedAt + INTERVAL) await this.save(tracker);
+      world.revision !== this.saved.revision || (workloads.troubled.size > 0 && isPast(this.saved.at, REFRESH));
+    if (changed && !this.writing && isPast(this.triedAt, INTERVAL)) await this.save(tracker);
   }
 
   /** Before the first full picture there is nothing to save, and the old file is worth more. */
@@ -58,7 +60,7 @@ export class StateKeeper {
     await this.writing;
   }
 
-  private async write({ world, homes, roster }: Tracker): Promise<void> {
+  private async write({ world, homes, roster, restored }: Tracker): Promise<void> {
     const attempt = { revision: world.revision, at: world.now() };
     this.triedAt = attempt.at;
     try {
@@ -67,7 +69,7 @@ export class StateKeeper {
         this.path,
         this.cluster,
         world.sight.staleSince() ?? attempt.at,
-        savedItems(world, homes, roster),
+        savedItems(world, homes, roster, restored),
       );
       this.saved = attempt;
     } catch (error) {

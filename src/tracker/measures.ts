@@ -11,6 +11,7 @@ function measureWorkload(workload: WorkloadEntry, world: World): WorkloadMeasure
   const { namespace, ref, labels, rollup, rank, since } = workload;
   if (!rollup) return undefined;
   const last = rank <= Rank.Blocked ? workload.troubles?.last : undefined;
+  const failure = workload.outcomes?.failure;
   return {
     namespace,
     ref,
@@ -22,6 +23,14 @@ function measureWorkload(workload: WorkloadEntry, world: World): WorkloadMeasure
     blockers: last?.blockers ?? [],
     culprits: last?.culprits ?? [],
     flags: rollup.failure ? [...rollup.flags, "replicaFailure"] : rollup.flags,
+    service: last && workload.service,
+    recovering: last !== undefined && rollup.blockedSince === undefined,
+    failure: failure && {
+      reason: failure.run.error?.reason ?? "Failed",
+      seconds: Math.max(0, world.clock(namespace) - failure.run.at),
+      witnessed: failure.witnessed,
+      blockers: failure.blockers,
+    },
   };
 }
 
@@ -65,6 +74,10 @@ export function measuresOf(tracker: Tracker): Measures {
       return { shown, dropped: roster.index.unsettled - shown.length };
     },
     sources: () => world.sight.sources(),
+    namespaces: () =>
+      world.sight
+        .namespaces()
+        .flatMap(({ namespace, blindSince }) => (namespace ? [{ namespace, stale: blindSince !== undefined }] : [])),
     workloadKinds: () => [...homes.kinds.values()].map(kindName),
     onDuration: (listener) => void roster.durations.subscribe(listener),
   };

@@ -3,15 +3,15 @@ import { own } from "../model/objects.js";
 import type { Member, MemberDetail } from "../model/answers.js";
 import type { Blocker } from "../model/blocker.js";
 import type { Finding } from "../model/diagnosis.js";
-import type { Labels, PodRecord } from "../model/records.js";
-import { formatTime } from "../model/time.js";
+import type { Labels, PodRecord, Seconds } from "../model/records.js";
+import { formatDuration, formatTime } from "../model/time.js";
 import type { State } from "../model/vocabulary.js";
 import type { Controller } from "../workloads/demand.js";
 import { containerStateOf } from "../workloads/flags.js";
 import { linkOf, roleOf } from "../workloads/grouping.js";
 import { isOutdated } from "../workloads/revisions.js";
 import type { Homes } from "./homes.js";
-import type { MemberEntry } from "./member.js";
+import { controllerUidOf, type MemberEntry } from "./member.js";
 import type { World } from "./world.js";
 
 /** For a member that nothing holds up. */
@@ -31,13 +31,28 @@ const SUMMARIES: Readonly<Record<State, string>> = {
   Starting: "It has started, and is not ready yet.",
 };
 
-function plainSummary(state: State, pod: PodRecord | undefined): string {
+function plainSummary(state: State, pod: PodRecord | undefined, now: Seconds): string {
   const gates = state === "Gated" ? pod?.spec.schedulingGates.join(", ") : undefined;
-  return gates ? `It is held back on purpose until ${gates} lets it go.` : SUMMARIES[state];
+  if (gates) return `It is held back on purpose until ${gates} lets it go.`;
+  const why = pod && (state === "Starting" || state === "NotReady") ? unreadyByDesign(pod, now) : undefined;
+  return why ?? SUMMARIES[state];
+}
+
+function unreadyByDesign({ spec, statuses }: PodRecord, now: Seconds): string | undefined {
+  for (const { name, role, readinessDelay = 0 } of spec.containers) {
+    const status = statuses.find((each) => each.name === name);
+    if (role === "main" && status?.terminated && status.restarts === 0 && spec.containers.length > 1) {
+      return `Container ${name} has ended with code ${status.terminated.exitCode}, and the others run on.`;
+    }
+    if (!status?.ready && now < (status?.runningSince ?? -Infinity) + readinessDelay) {
+      return `Container ${name} has started, and its readiness probe first runs after ${formatDuration(readinessDelay)}.`;
+    }
+  }
+  return undefined;
 }
 
 export function controllerOf(member: MemberEntry, homes: Homes): Controller | undefined {
-  return homes.controller(member.pod ? member.pod.owner?.uid : member.id.slice(0, member.id.indexOf("/")));
+  return homes.controller(controllerUidOf(member));
 }
 
 export function ownerOf(member: MemberEntry, homes: Homes): Member["owner"] {
@@ -84,7 +99,7 @@ export function describeMember(member: MemberEntry, world: World, homes: Homes):
     workload: member.workload.ref,
     owner: ownerOf(member, homes),
     outdated: outdated(member, homes),
-    summary: finding?.summary ?? plainSummary(history.state, pod),
+    summary: finding?.summary ?? plainSummary(history.state, pod, world.clock(member.namespace)),
     state: history.state,
     stateSince: formatTime(history.stateSince),
     secondsInState: history.secondsInState(world.clock(member.namespace)),

@@ -24,6 +24,8 @@ export interface MemberSpell {
 export interface Notes {
   /** Why a finished member failed. */
   readonly epitaph?: Finding;
+  /** For a member that is being deleted: how it had failed before that. */
+  readonly lastFailure?: Finding;
   readonly memory?: Memory;
   readonly operator?: OperatorReport;
   readonly schedulingError?: string;
@@ -89,6 +91,20 @@ export class MemberEntry implements Ranked {
   }
 }
 
+/** An absent member's `id` begins with it. */
+export function controllerUidOf({ pod, id }: MemberEntry): string | undefined {
+  return pod ? pod.owner?.uid : id.slice(0, id.lastIndexOf("/"));
+}
+
+export function absenceId(controllerUid: string, role = ""): string {
+  return `${controllerUid}/${role}`;
+}
+
+/** Until when holdup saw nothing wrong with it. Nothing is known of a member that is new to holdup. */
+export function fineUntil({ history }: MemberEntry, now: Seconds, unseenSince?: Seconds): Seconds | undefined {
+  return unseenSince === 0 ? undefined : history.fineUntil(Math.min(unseenSince ?? now, now));
+}
+
 export function historyOf({ steps }: Past, now: Seconds): History {
   const history = new History(steps[0] ?? { state: "Scheduling", at: now });
   for (const step of steps) history.add(step);
@@ -105,22 +121,33 @@ function spellStart(
   { now, unseenSince }: Moment,
 ): Pick<MemberSpell, "since" | "estimated"> {
   const { history } = member;
-  const spell = member.spell ?? member.notes?.resumed;
+  // The wait at a gate has a threshold of its own, and must not count towards the next blocker's.
+  const leavesGate = history.state === "Gated" && finding.blocker.type !== "Gated";
+  const spell = leavesGate ? undefined : (member.spell ?? member.notes?.resumed);
+  if (finding.inherited) return { since: Math.min(finding.since, spell?.since ?? now, now), estimated: false };
   const forgotten = unseenSince !== undefined && now - unseenSince > LONG_OUTAGE && finding.since > unseenSince + GAP;
-  if (spell && !forgotten) return { since: spell.since, estimated: spell.estimated };
+  if (spell && !forgotten) return { since: Math.min(spell.since, now), estimated: spell.estimated };
   // A guess is not needed for what began under holdup's eyes.
   if (finding.estimated && unseenSince === undefined) return { since: now, estimated: false };
-  const floor = history.lastClearedAt() ?? history.entries()[0]?.at ?? 0;
+  // No timestamp can date a spell from before holdup last saw the member well.
+  const floor = Math.max(
+    history.lastClearedAt() ?? history.entries()[0]?.at ?? 0,
+    fineUntil(member, now, unseenSince) ?? 0,
+    leavesGate ? (unseenSince ?? now) : 0,
+  );
   const since = clamp(Math.floor(finding.since), Math.max(floor, finding.estimated ? (unseenSince ?? 0) : 0), now);
   return { since, estimated: finding.estimated };
 }
 
-export function stuckAt({
-  since,
-  stuckAfter,
-  finding,
-}: Pick<MemberSpell, "since" | "stuckAfter" | "finding">): Seconds {
-  return Math.max(since + stuckAfter, finding.patientUntil ?? 0);
+type Timing = Pick<MemberSpell, "since" | "stuckAfter" | "finding">;
+
+/** The member is not stuck before this time, however long it has been blocked. */
+export function patientUntil({ since, stuckAfter, finding }: Timing): Seconds {
+  return (finding.provenUntil ?? Infinity) < since + stuckAfter ? Infinity : (finding.patientUntil ?? 0);
+}
+
+export function stuckAt(spell: Timing): Seconds {
+  return Math.max(spell.since + spell.stuckAfter, patientUntil(spell));
 }
 
 function spellOf(member: MemberEntry, finding: Finding, stuckAfter: number, moment: Moment): MemberSpell {
@@ -132,6 +159,7 @@ function spellOf(member: MemberEntry, finding: Finding, stuckAfter: number, mome
 export function advance(member: MemberEntry, { state, finding }: Diagnosis, stuckAfter: number, moment: Moment): void {
   const { now, unseenSince } = moment;
   const { history } = member;
+  history.rewind(now);
   const spell = finding && !isFinished(state) ? spellOf(member, finding, stuckAfter, moment) : undefined;
 
   let at = now;

@@ -2,8 +2,8 @@ import { EMPTY, expand, filter, map, type Observable, of, skip, switchMap, tap, 
 import type { Change } from "../model/changes.js";
 import type { Tracker } from "./tracker.js";
 
-/** Far below the longest delay that a timer can hold. */
-const LONGEST_SLEEP_MS = 3_600_000;
+/** A timer does not notice when the clock is corrected, so a deadline can be this late after that. */
+const LONGEST_SLEEP_MS = 30_000;
 
 /**
  * Runs a tracker on a source. Emits after each turn of work, so whenever the answers may have changed. Deadlines go

@@ -2,9 +2,11 @@ import { diagnosePod, pastOf, schedulingErrorOf } from "../diagnose/index.js";
 import type { PodFacts } from "../model/diagnosis.js";
 import type { PodRecord, Seconds } from "../model/records.js";
 import type { Homes } from "./homes.js";
-import { historyOf, MemberEntry, showsReady } from "./member.js";
+import { fineUntil, historyOf, MemberEntry, showsReady } from "./member.js";
+import { streakOfPod } from "./outcomes.js";
 import type { Roster } from "./roster.js";
 import type { Restored } from "./saved.js";
+import { timesGates } from "./settings.js";
 import { Lookups } from "./surroundings.js";
 import type { PodTask, World } from "./world.js";
 
@@ -44,6 +46,8 @@ export class Pods {
 
     const revived = known ? undefined : this.restored.member(pod.uid, pod, workload, now);
     const remembered = revived ?? (known && !isProvisional(known, pod, now) ? known : undefined);
+    const unseenSince = revived ? this.restored.savedAt(pod.namespace) : world.sight.outageSince(pod.namespace, now);
+    const owner = pod.owner?.kind === "Job" ? this.homes.controller(pod.owner.uid) : undefined;
     const facts: PodFacts = {
       pod,
       events,
@@ -51,6 +55,10 @@ export class Pods {
       operator,
       previous: remembered && { state: remembered.history.state, at: remembered.history.stateSince },
       wasReady: remembered?.wasReady ?? false,
+      fineUntil: remembered && fineUntil(remembered, now, unseenSince),
+      jobContainers: owner?.type === "controller" ? owner.job?.containers : undefined,
+      streak: streakOfPod(workload, pod),
+      timesGates: timesGates(world.settings),
       memory: remembered?.notes?.memory,
       slowAfter: world.settings.slowAfter,
     };
@@ -74,7 +82,7 @@ export class Pods {
       schedulingError:
         pod.node === undefined ? (schedulingErrorOf(pod, events) ?? operator?.schedulingError) : undefined,
       now,
-      unseenSince: remembered ? (revived ? this.restored.savedAt : world.sight.outageSince(pod.namespace, now)) : 0,
+      unseenSince: remembered ? unseenSince : 0,
       past: () => pastOf(facts, now),
     });
     world.dependencies.set(pod.uid, cluster.topics);

@@ -2,6 +2,7 @@ import type {
   Culprit,
   CulpritsAnswer,
   Freshness,
+  Halted,
   Member,
   MemberDetail,
   MembersAnswer,
@@ -10,14 +11,17 @@ import type {
 } from "../model/answers.js";
 import type { CulpritRef } from "../model/blocker.js";
 import { kindMatcher } from "../model/kinds.js";
-import type { CulpritQuery, Filter, MemberQuery, ReadModel, WorkloadQuery } from "../model/queries.js";
+import type { CulpritQuery, Filter, MemberQuery, Reach, ReadModel, WorkloadQuery } from "../model/queries.js";
 import type { PodRecord } from "../model/records.js";
 import { formatTime } from "../model/time.js";
 import type { Controller } from "../workloads/demand.js";
-import { refOf } from "../workloads/grouping.js";
+import { marksOf, refOf } from "../workloads/grouping.js";
+import { runOf } from "../workloads/runs.js";
 import { filterOf, memberFilterOf, type MemberReader, type Reader } from "./filters.js";
+import { awaited, freshnessOf } from "./freshness.js";
 import type { MemberEntry } from "./member.js";
 import { controllerOf, describeInDetail, describeMember, ownerOf } from "./member-view.js";
+import { Review } from "./outcomes.js";
 import { Rank, type Ranked, Ranking } from "./ranking.js";
 import { culpritKey, rollUp, type Rollup } from "./rollup.js";
 import type { Departed } from "./roster.js";
@@ -26,10 +30,13 @@ import type { WorkloadEntry } from "./workload.js";
 import { describeWorkload } from "./workload-view.js";
 import { OWNER_RESOURCES } from "./world.js";
 
+const MOST_HALTED = 20;
+
 const WORKLOAD_READER: Reader<WorkloadEntry> = {
   namespace: ({ namespace }) => namespace,
   workload: ({ ref }) => ref,
-  blockers: ({ rank, troubles }) => (rank <= Rank.Blocked ? (troubles?.last?.blockers ?? []) : []),
+  blockers: ({ rank, troubles, outcomes }) =>
+    (rank <= Rank.Blocked ? troubles?.last : outcomes?.failure)?.blockers ?? [],
   stuck: ({ rank }) => rank === Rank.Stuck,
   blocked: ({ rank }) => rank <= Rank.Blocked,
 };
@@ -72,27 +79,19 @@ export class TrackerReadModel implements ReadModel {
 
   constructor(private readonly tracker: Tracker) {}
 
-  waitingFor(): string | undefined {
-    const { readyAt, sight } = this.tracker.world;
-    return readyAt === undefined
-      ? (sight.podTrouble() ?? "The first list of the cluster is still being read.")
-      : undefined;
+  waitingFor(reach: Reach = {}): string | undefined {
+    return awaited(this.tracker.world, reach);
   }
 
-  freshness(): Freshness {
-    const { world } = this.tracker;
-    const staleSince = world.sight.staleSince();
-    const unavailable = world.sight.sources().filter(({ up }) => !up);
-    return {
-      asOf: formatTime(staleSince ?? world.now()),
-      stale: staleSince !== undefined,
-      unavailableSources: unavailable.map(({ resource }) => resource).sort(),
-    };
+  freshness(reach: Reach = {}): Freshness {
+    return freshnessOf(this.tracker.world, reach);
   }
 
   namespaces(): readonly string[] {
     const namespaces = new Set(this.tracker.roster.departed.map(({ member }) => member.namespace));
     for (const { namespace } of this.tracker.homes.workloads.values()) namespaces.add(namespace);
+    // A reader must be told that a namespace is stale, though nothing is known of it.
+    for (const { namespace } of this.freshness().staleNamespaces) namespaces.add(namespace);
     return [...namespaces].sort();
   }
 
@@ -101,7 +100,27 @@ export class TrackerReadModel implements ReadModel {
     const { world, homes } = this.tracker;
     const { items, ...page } = this.candidates(query).page(query, memberFilterOf(query, this.memberReader));
     const members = items.map((member) => censored(describeMember(member, world, homes), query.visible));
-    return { ...this.freshness(), ...page, members };
+    return { ...this.freshness(query), ...page, members };
+  }
+
+  halted(query: MemberQuery): Halted {
+    const { namespace, visible, workload: names, kind, blocker, cause, selector, target } = query;
+    const isAboutPods = query.state ?? query.node ?? query.continue ?? (query.departed || undefined);
+    const matches = filterOf({ namespace, visible, workload: names, kind, blocker, cause }, WORKLOAD_READER);
+    const isKind = target && kindMatcher(target.kind);
+    const halted = [...(isAboutPods === undefined ? this.tracker.workloads.troubled : [])].filter((workload) => {
+      const { ref, outcomes, rollup, controllers } = workload;
+      // A bare pod's failure is its member's.
+      if (!(outcomes?.failure ?? rollup?.halt) || ref.kind === "Pod" || matches?.(workload) === false) return false;
+      const run = outcomes?.failure && { ...outcomes.failure.run, group: "batch" };
+      if (isKind && ![ref, run].some((each) => each?.name === target.name && isKind(each))) return false;
+      const marks = [...[...controllers.values()].flatMap(marksOf), outcomes?.template];
+      return !selector || marks.some((each) => each && selector(each.labels));
+    });
+    const haltedAt = ({ outcomes, rollup }: WorkloadEntry): number =>
+      outcomes?.failure?.run.at ?? rollup?.halt?.since ?? 0;
+    const latest = halted.sort((a, b) => haltedAt(b) - haltedAt(a)).slice(0, MOST_HALTED);
+    return { haltedWorkloads: latest.map((workload) => this.whole(workload)), haltedTotal: halted.length };
   }
 
   member(namespace: string, name: string, visible?: Filter["visible"]): MemberDetail | undefined {
@@ -115,8 +134,14 @@ export class TrackerReadModel implements ReadModel {
   }
 
   workloads(query: WorkloadQuery): WorkloadsAnswer {
-    const { items, ...page } = this.tracker.workloads.ranking.page(query, filterOf(query, WORKLOAD_READER));
-    return { ...this.freshness(), ...page, workloads: items.map((workload) => this.whole(workload)) };
+    const { failed } = query;
+    const filter = filterOf(query, WORKLOAD_READER);
+    const matches =
+      failed === undefined
+        ? filter
+        : (each: WorkloadEntry) => (each.outcomes?.failure !== undefined) === failed && filter?.(each) !== false;
+    const { items, ...page } = this.tracker.workloads.ranking.page(query, matches);
+    return { ...this.freshness(query), ...page, workloads: items.map((workload) => this.whole(workload)) };
   }
 
   workload(namespace: string, kind: string, name: string): Workload | undefined {
@@ -166,7 +191,7 @@ export class TrackerReadModel implements ReadModel {
       const { kind, namespace = null, name } = culprit;
       return { kind, namespace, name, members, workloads, blockedSince: formatTime(since) };
     });
-    return { ...this.freshness(), total: found.size, culprits };
+    return { ...this.freshness(query), total: found.size, culprits };
   }
 
   private objectsNamed(namespace: string, name: string): (PodRecord | Controller)[] {
@@ -201,7 +226,7 @@ export class TrackerReadModel implements ReadModel {
       ranking.add({ ...departed, rank: 0, since: -Date.parse(departedAt ?? ""), namespace, name, id });
     });
     const { items, ...page } = ranking.page(query, memberFilterOf(query, DEPARTED_READER));
-    return { ...this.freshness(), ...page, members: items.map(({ member }) => censored(member, query.visible)) };
+    return { ...this.freshness(query), ...page, members: items.map(({ member }) => censored(member, query.visible)) };
   }
 
   private rollUp(controllers: readonly Controller[], members: readonly MemberEntry[]): Rollup {
@@ -215,18 +240,24 @@ export class TrackerReadModel implements ReadModel {
     const { namespace, ref, labels, troubles, rank, since } = workload;
     const rollup = workload.rollup ?? this.rollUp([...workload.controllers.values()], [...workload.members]);
     const blockedSince = rank <= Rank.Blocked ? since : undefined;
-    return describeWorkload({ namespace, ref, labels, troubles, rollup, blockedSince, stuck: rank === Rank.Stuck });
+    const [failure, stuck] = [workload.outcomes?.failure, rank === Rank.Stuck];
+    return describeWorkload({ namespace, ref, labels, troubles, rollup, failure, blockedSince, stuck });
   }
 
   /** A part of a workload has no spell of its own, only its members'. */
   private part(
-    { namespace, labels }: WorkloadEntry,
+    workload: WorkloadEntry,
     ref: WorkloadEntry["ref"],
     controllers: readonly Controller[],
     members: readonly MemberEntry[],
   ): Workload {
+    const { world, workloads } = this.tracker;
+    const { namespace, labels } = workload;
     const rollup = this.rollUp(controllers, members);
+    const run = controllers[0] && runOf(controllers[0]);
+    const review = run?.error && new Review(world, workload, workloads.survey(controllers, members));
+    const failure = review && { run, blockers: review.blockersOf(run), witnessed: false };
     const stuck = rollup.flags.includes("membersStuck");
-    return describeWorkload({ namespace, ref, labels, rollup, blockedSince: rollup.blockedSince, stuck });
+    return describeWorkload({ namespace, ref, labels, rollup, failure, blockedSince: rollup.blockedSince, stuck });
   }
 }

@@ -16,6 +16,7 @@ export interface Rollup {
   readonly states: ByState;
   readonly flags: readonly RollupFlag[];
   readonly failure?: Failure;
+  readonly halt?: Failure;
   readonly blockers: Workload["blockers"];
   readonly culprits: readonly (CulpritCount & { readonly since: Seconds })[];
   /** Of the members that are blocked now. */
@@ -102,6 +103,7 @@ export function rollUp(survey: Survey, members: readonly MemberEntry[]): Rollup 
     states,
     flags: ROLLUP_FLAGS.filter((flag) => flags.has(flag)),
     failure: survey.failure,
+    halt: survey.halt,
     blockers: blockers.map(({ first: { blocker }, members }) => ({
       type: blocker.type,
       cause: blocker.cause,

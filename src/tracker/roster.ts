@@ -10,6 +10,7 @@ import type { Homes } from "./homes.js";
 import { advance, type MemberEntry, type Moment, type Notes, stuckAt } from "./member.js";
 import { MemberIndex } from "./member-index.js";
 import { describeDeparted } from "./member-view.js";
+import { noteDeletedPod } from "./outcomes.js";
 import { Rank } from "./ranking.js";
 import { stuckAfter } from "./settings.js";
 import type { WorkloadEntry } from "./workload.js";
@@ -66,13 +67,18 @@ export class Roster {
     this.setLeading(member, member.pod !== undefined && leads(member.pod));
     this.enrol(member);
     world.workloadAgenda.push(workload);
+    const hasArrived = !before.wasReady && (member.wasReady || diagnosis.state === "Succeeded") && !member.spell;
+    if (known && hasArrived && state !== diagnosis.state && member.history.lastClearedAt() !== undefined) {
+      workload.progressed = true;
+    }
 
     const news = blocker?.type !== before.blocker?.type || blocker?.cause !== before.blocker?.cause;
     if (news || state !== diagnosis.state) world.revision++;
     // What the first list finds feeds neither counters nor histograms.
-    if (world.readyAt !== undefined && !member.hidden) {
+    const watchedSince = world.watchedSince(member.namespace);
+    if (watchedSince <= update.now && !member.hidden) {
       if (news && blocker) world.tallies.countBlocker(member.namespace, blocker, member.count);
-      if (!known || state !== diagnosis.state) this.measure(member, known ? before : undefined, world.readyAt);
+      if (!known || state !== diagnosis.state) this.measure(member, known ? before : undefined, watchedSince);
     }
     const { spell } = member;
     const dueAt = Math.min(diagnosis.recheckAt ?? Infinity, spell && !spell.stuck ? stuckAt(spell) : Infinity);
@@ -84,6 +90,7 @@ export class Roster {
     const { workload, namespace } = member;
     const departed = abandoned && !member.hidden ? describeDeparted(member, this.world, this.homes) : undefined;
     if (departed) this.depart({ member: departed, labels: member.subject.labels });
+    if (abandoned) noteDeletedPod(member, this.world.clock(namespace));
     this.withdraw(member);
     this.homes.members.delete(member.id);
     workload.members.delete(member);
@@ -92,7 +99,7 @@ export class Roster {
     this.world.workloadAgenda.push(workload);
     this.world.revision++;
     const { state, stateSince } = member.history;
-    if (state === "Terminating" && !member.hidden && stateSince >= (this.world.readyAt ?? Infinity)) {
+    if (state === "Terminating" && !member.hidden && stateSince >= this.world.watchedSince(namespace)) {
       this.durations.next({
         workload: workload.ref,
         state,
@@ -174,6 +181,8 @@ function notesOf(
   const epitaph = isFinished(state) ? finding : undefined;
   const cutShort = state === "Terminating" || state === "Failed";
   const parting = cutShort ? (member.notes?.parting ?? (last?.state === "Terminating" ? undefined : last)) : undefined;
-  const any = epitaph ?? memory ?? operator ?? schedulingError ?? parting;
-  return any === undefined ? undefined : { epitaph, memory, operator, schedulingError, parting };
+  const earlier = member.notes?.lastFailure ?? member.notes?.epitaph;
+  const lastFailure = state === "Terminating" ? (earlier ?? diagnosis.lastCrash) : undefined;
+  const any = epitaph ?? lastFailure ?? memory ?? operator ?? schedulingError ?? parting;
+  return any === undefined ? undefined : { epitaph, lastFailure, memory, operator, schedulingError, parting };
 }

@@ -7,7 +7,7 @@ import type { Homes } from "./homes.js";
 import { MemberEntry, type MemberSpell, type Notes } from "./member.js";
 import type { Departed, Roster } from "./roster.js";
 import { LONG_OUTAGE } from "./sight.js";
-import type { Troubles, WorkloadEntry } from "./workload.js";
+import type { Outcomes, Troubles, WorkloadEntry } from "./workload.js";
 import type { World } from "./world.js";
 
 export interface SavedMember {
@@ -30,6 +30,9 @@ export interface SavedWorkload {
 }
 
 export type SavedItem =
+  | { readonly outcomes: Omit<SavedWorkload, "troubles"> & Outcomes }
+  /** A namespace that had been out of sight for a while when the file was written. */
+  | { readonly unseen: { readonly namespace: string; readonly since: Seconds } }
   | { readonly member: SavedMember }
   | { readonly workload: SavedWorkload }
   | { readonly event: EventRecord }
@@ -41,7 +44,17 @@ export interface SavedState {
 }
 
 /** Yields undefined for what needs no saving, so that a writer can pause anywhere. The tracker may move meanwhile. */
-export function* savedItems(world: World, homes: Homes, roster: Roster): Generator<SavedItem | undefined> {
+export function* savedItems(
+  world: World,
+  homes: Homes,
+  roster: Roster,
+  restored?: Restored,
+): Generator<SavedItem | undefined> {
+  for (const { namespace, blindSince } of world.sight.namespaces()) {
+    const since = world.sight.isUnlisted(namespace) ? restored?.savedAt(namespace) : blindSince;
+    if (namespace !== "" && since !== undefined) yield { unseen: { namespace, since } };
+  }
+  yield* restored?.unclaimed(world) ?? [];
   for (const { id, history, estimated, wasReady, spell, notes, witnessed } of homes.members.values()) {
     if (!witnessed && !spell && !notes?.memory) {
       yield undefined;
@@ -56,23 +69,39 @@ export function* savedItems(world: World, homes: Homes, roster: Roster): Generat
     };
     yield { member: { id, ...clocks, estimated, wasReady, memory: notes?.memory, parting: notes?.parting } };
   }
-  for (const { namespace, ref, labels, troubles } of homes.workloads.values()) {
+  for (const { namespace, ref, labels, troubles, outcomes } of homes.workloads.values()) {
+    if (outcomes) yield { outcomes: { namespace, ref, labels, ...outcomes } };
     yield troubles && { workload: { namespace, ref, labels, troubles } };
   }
   for (const event of world.events.all()) yield { event };
   for (const departed of [...roster.departed]) yield { departed };
 }
 
-/** Saved state, held until the first full picture has taken from it what still applies. */
+/** Saved state, held until the first full picture of every namespace has taken from it what still applies. */
 export class Restored {
-  readonly savedAt: Seconds;
+  private readonly writtenAt: Seconds;
+  private readonly unseen = new Map<string, Seconds>();
   private items: readonly SavedItem[];
   private readonly members = new Map<string, SavedMember>();
 
   constructor(saved: SavedState | undefined) {
-    this.savedAt = saved?.savedAt ?? 0;
+    this.writtenAt = saved?.savedAt ?? 0;
     this.items = saved?.items ?? [];
-    for (const item of this.items) if ("member" in item) this.members.set(item.member.id, item.member);
+    for (const item of this.items) {
+      if ("member" in item) this.members.set(item.member.id, item.member);
+      if ("unseen" in item) this.unseen.set(item.unseen.namespace, item.unseen.since);
+    }
+  }
+
+  /** When the namespace was last seen; 0 if never. */
+  savedAt(namespace: string): Seconds {
+    return this.unseen.get(namespace) ?? this.writtenAt;
+  }
+
+  /** What must be saved again, for a namespace that has not been listed since. A member does not say which is its own. */
+  *unclaimed({ sight }: World): Generator<SavedItem> {
+    for (const member of this.members.values()) yield { member };
+    for (const event of this.events) if (sight.isUnlisted(event.about.namespace)) yield { event };
   }
 
   get events(): readonly EventRecord[] {
@@ -81,10 +110,13 @@ export class Restored {
 
   /** Brings back departed members, and the spells of workloads, which may have no members just now. */
   reopen(world: World, homes: Homes, roster: Roster): void {
-    const recent = world.now() - this.savedAt <= LONG_OUTAGE;
     for (const item of this.items) {
       if ("departed" in item) roster.depart(item.departed);
-      if (!("workload" in item) || !recent) continue;
+      if ("outcomes" in item) {
+        const { namespace, ref, labels, ...outcomes } = item.outcomes;
+        world.workloadAgenda.push(Object.assign(homes.open(namespace, ref), { labels, outcomes }));
+      }
+      if (!("workload" in item) || world.now() - this.savedAt(item.workload.namespace) > LONG_OUTAGE) continue;
       const { namespace, ref, labels, troubles } = item.workload;
       world.workloadAgenda.push(Object.assign(homes.open(namespace, ref), { labels, troubles }));
     }
@@ -94,6 +126,7 @@ export class Restored {
     const saved = this.members.get(id);
     const first = saved?.timeline[0];
     if (!saved || !first) return undefined;
+    this.members.delete(id);
     const history = new History(first);
     for (const entry of saved.timeline) history.add(entry);
     Object.assign(history, { older: saved.older, stateSince: saved.stateSince });

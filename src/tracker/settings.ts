@@ -21,6 +21,11 @@ function parseThreshold(text: string): number | undefined {
   return text === "never" ? Infinity : parseDuration(text);
 }
 
+/** A gate is a blocker only for those who have given it a threshold. */
+export function timesGates({ stuckAfterBy }: Settings): boolean {
+  return (stuckAfterBy.get("Gated/SchedulingGate") ?? stuckAfterBy.get("Gated") ?? Infinity) !== Infinity;
+}
+
 /** The most specific setting wins. An annotation that cannot be read is passed over. */
 export function stuckAfter(settings: Settings, { type, cause }: Blocker, annotations: Labels): number {
   return (

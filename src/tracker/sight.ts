@@ -18,6 +18,8 @@ interface Watch {
   listing: boolean;
   failures: number;
   blindSince?: Seconds;
+  /** For pods that were not listed with the others: since when nothing is known of them, and when that ended. */
+  late?: { readonly since: Seconds; listedAt?: Seconds };
   outage?: { readonly since: Seconds; readonly over: Seconds };
 }
 
@@ -47,12 +49,35 @@ export class Sight {
     }
     if (isLive(watch)) {
       if (watch.blindSince !== undefined) watch.outage = { since: watch.blindSince - DETECTION_LAG, over: now };
+      if (watch.late && watch.late.listedAt === undefined) {
+        watch.late.listedAt = now;
+        watch.outage = { since: watch.late.since, over: now };
+      }
       watch.blindSince = undefined;
       watch.failures = 0;
     } else if (wasLive) {
       watch.blindSince = now;
     }
     return isLive(watch) !== wasLive || this.isTrusted(resource, namespace) !== wasTrusted;
+  }
+
+  /** The first picture is taken without the namespaces whose pods could not be listed. */
+  leaveOutUnlisted(now: Seconds, lastSeenAt: (namespace: string) => Seconds): void {
+    for (const [namespace, watch] of this.podWatches()) {
+      if (namespace === "" || watch.listed) continue;
+      Object.assign(watch, { blindSince: now, late: { since: lastSeenAt(namespace) } });
+    }
+  }
+
+  /** It was left out of the first picture, and its pods have still not been listed. */
+  isUnlisted(namespace: string): boolean {
+    return this.joinedAt(namespace) === Infinity;
+  }
+
+  /** 0 for a namespace that was in the first picture. */
+  joinedAt(namespace: string): Seconds {
+    const late = this.find("pods", namespace)?.late;
+    return late ? (late.listedAt ?? Infinity) + 1 : 0;
   }
 
   /** Listed whole at some time. */
@@ -77,31 +102,42 @@ export class Sight {
     return this.find("pods", namespace)?.blindSince;
   }
 
-  /** Since when any cannot. */
+  /** Each watch on pods, with since when it is blind. That of the whole cluster has no namespace. */
+  namespaces(): { readonly namespace: string; readonly blindSince?: Seconds }[] {
+    return [...this.podWatches()].map(([namespace, { blindSince }]) => ({ namespace, blindSince }));
+  }
+
+  /** Since when no pods at all can be watched. */
   staleSince(): Seconds | undefined {
-    const times = [...(this.watches.get("pods")?.values() ?? [])].flatMap(({ blindSince }) => blindSince ?? []);
-    return times.length > 0 ? Math.min(...times) : undefined;
+    const times = this.namespaces().map(({ blindSince = Infinity }) => blindSince);
+    return times.length > 0 && Math.max(...times) < Infinity ? Math.max(...times) : undefined;
   }
 
   /** While catching up after an outage: when it began. */
   outageSince(namespace: string, now: Seconds): Seconds | undefined {
     const outage = this.find("pods", namespace)?.outage;
-    return outage && now <= outage.over + CATCH_UP ? outage.since : undefined;
+    return outage && now >= outage.over && now <= outage.over + CATCH_UP ? outage.since : undefined;
   }
 
   /** Why pods cannot be read, if a source has said. */
-  podTrouble(): string | undefined {
-    return [...(this.watches.get("pods")?.values() ?? [])].find(({ status, message }) => status !== "up" && message)
-      ?.message;
+  podTrouble(namespace?: string): string | undefined {
+    const watches = [...this.podWatches()].filter(([each]) => each === (namespace ?? each));
+    return watches.find(([, { status, message }]) => status !== "up" && message)?.[1].message;
   }
 
   /** A custom resource that is not installed is left out. A list under way is no failure. */
-  sources(): SourceMeasure[] {
+  sources(matters: (namespace: string) => boolean = () => true): SourceMeasure[] {
     return [...this.watches].flatMap(([resource, scopes]) => {
-      const present = [...scopes.values()].filter(({ status }) => status !== "absent");
+      const present = [...scopes].flatMap(([namespace, watch]) =>
+        watch.status !== "absent" && (namespace === "" || matters(namespace)) ? [watch] : [],
+      );
       const up = present.every(({ status }) => status === "up");
       return present.length > 0 ? [{ resource, up, errors: this.errors.get(resource) ?? 0 }] : [];
     });
+  }
+
+  private podWatches(): ReadonlyMap<string, Watch> {
+    return this.watches.get("pods") ?? new Map();
   }
 
   private find(resource: string, namespace: string): Watch | undefined {

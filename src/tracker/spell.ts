@@ -8,6 +8,8 @@ export interface Spell {
   readonly since: Seconds;
   /** Set in a break, and afterwards: a wait that is found later may reach back into the break and take the spell up. */
   readonly endedAt?: Seconds;
+  /** No later wait takes it up. */
+  readonly closed?: boolean;
 }
 
 /**
@@ -25,9 +27,13 @@ export function advanceSpell(
   now: Seconds,
   lastSeenAt: Seconds,
 ): Spell | undefined {
-  if (blockedSince === undefined)
-    return spell && { since: spell.since, endedAt: spell.endedAt ?? Math.max(spell.since, lastSeenAt) };
-  const unbroken = spell && blockedSince < (spell.endedAt ?? now) + GAP;
+  if (blockedSince === undefined) {
+    if (!spell) return undefined;
+    // Times after `now` are from before the clock was corrected.
+    const since = Math.min(spell.since, now);
+    return { ...spell, since, endedAt: Math.min(spell.endedAt ?? Math.max(since, lastSeenAt), now) };
+  }
+  const unbroken = spell && !spell.closed && blockedSince < (spell.endedAt ?? now) + GAP;
   return { since: unbroken ? Math.min(spell.since, blockedSince) : blockedSince };
 }
 

@@ -4,8 +4,10 @@ import type { Labels, Seconds } from "../model/records.js";
 import type { BlockerName } from "./history.js";
 import type { MemberEntry } from "./member.js";
 
-/** Namespaces come and go, and their counters must not pile up. The least recently changed are dropped. */
+/** Past this many, the least recently changed are dropped. */
 const MAX_COUNTERS = 20_000;
+/** A namespace's counters go this long after its last member. By then every scraper has seen their last values. */
+const KEPT_FOR = 300;
 
 interface Gauge {
   readonly labels: Labels;
@@ -29,6 +31,9 @@ export class Tallies {
     blocked: new Map(),
     stuck: new Map(),
   };
+  /** By namespace, how many members it has. */
+  private readonly occupancy = new Map<string, number>();
+  private readonly emptySince = new LRUCache<string, Seconds>({ max: MAX_COUNTERS });
   private readonly begun = new LRUCache<string, Counter>({ max: MAX_COUNTERS });
   private readonly lost = new LRUCache<string, Accrual>({ max: MAX_COUNTERS });
 
@@ -44,6 +49,7 @@ export class Tallies {
     const { state } = member.history;
     const members = sign * member.count;
     this.move("members", `${namespace} ${state}`, { namespace, state }, members);
+    this.occupy(namespace, sign);
     if (!spell) return;
     const { type: blocker, cause } = spell.finding.blocker;
     const key = `${namespace} ${blocker} ${cause}`;
@@ -64,11 +70,31 @@ export class Tallies {
   }
 
   blockersBegun(): readonly CounterSample[] {
-    return [...this.begun.values()];
+    return this.current(this.begun);
   }
 
   secondsLost(): readonly CounterSample[] {
-    return [...this.lost.values()].map((accrual) => this.bringUpToDate(accrual));
+    return this.current(this.lost).map((accrual) => this.bringUpToDate(accrual));
+  }
+
+  private occupy(namespace: string, by: 1 | -1): void {
+    const members = (this.occupancy.get(namespace) ?? 0) + by;
+    if (members > 0) {
+      this.occupancy.set(namespace, members);
+    } else {
+      this.occupancy.delete(namespace);
+      this.emptySince.set(namespace, this.clock(namespace));
+    }
+  }
+
+  /** Drops the counters of namespaces that are gone, or have long been empty. */
+  private current<T extends Counter>(counters: LRUCache<string, T>): T[] {
+    for (const [key, { labels }] of [...counters.entries()]) {
+      const { namespace = "" } = labels;
+      const idle = Math.abs(this.clock(namespace) - (this.emptySince.peek(namespace) ?? 0));
+      if (!this.occupancy.has(namespace) && idle >= KEPT_FOR) counters.delete(key);
+    }
+    return [...counters.values()];
   }
 
   private move(which: Total, key: string, labels: Labels, by: number): void {
@@ -92,8 +118,8 @@ export class Tallies {
   }
 
   private bringUpToDate(accrual: Accrual): Accrual {
-    const now = Math.max(accrual.at, this.clock(accrual.labels.namespace ?? ""));
-    accrual.value += accrual.members * (now - accrual.at);
+    const now = this.clock(accrual.labels.namespace ?? "");
+    accrual.value += accrual.members * Math.max(0, now - accrual.at);
     accrual.at = now;
     return accrual;
   }

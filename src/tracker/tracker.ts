@@ -1,6 +1,6 @@
 import type { SchedulerLike } from "rxjs";
 import type { Change, Scope } from "../model/changes.js";
-import type { EventRecord, PodRecord, Seconds } from "../model/records.js";
+import type { EventRecord, Identity, PodRecord, Seconds } from "../model/records.js";
 import type { Task } from "./agenda.js";
 import { topics } from "./dependencies.js";
 import { hasMovedPast } from "./events.js";
@@ -10,6 +10,7 @@ import { Roster } from "./roster.js";
 import { Restored, type SavedState } from "./saved.js";
 import type { Settings } from "./settings.js";
 import type { StoredRecord } from "./store.js";
+import { workloadId } from "./workload.js";
 import { Workloads } from "./workloads.js";
 import { resourceOf, World } from "./world.js";
 
@@ -31,7 +32,7 @@ export class Tracker {
   readonly roster: Roster;
   readonly workloads: Workloads;
   private readonly pods: Pods;
-  private readonly restored: Restored;
+  readonly restored: Restored;
   /** Until then nothing is diagnosed, so that the first picture does not depend on the order of the lists. */
   private synced = false;
 
@@ -71,13 +72,14 @@ export class Tracker {
   dueAt(): Seconds {
     const { podAgenda, workloadAgenda, readyAt } = this.world;
     if (!this.synced) return Infinity;
-    return readyAt === undefined ? 0 : Math.min(podAgenda.dueAt(), workloadAgenda.dueAt());
+    return readyAt === undefined || this.world.wasSetBack ? 0 : Math.min(podAgenda.dueAt(), workloadAgenda.dueAt());
   }
 
   /** Does one turn of the work that is due. Pods come first, so that a workload never misses one that is there. */
   work(): void {
     const { world } = this;
     const now = world.now();
+    if (world.wasSetBack) this.rewind(now);
     for (let cost = 0; cost < TURN; cost++) {
       const pod = world.podAgenda.take(now);
       if (pod) {
@@ -91,7 +93,8 @@ export class Tracker {
       const workload = world.workloadAgenda.take(now);
       if (!workload) {
         world.readyAt ??= now;
-        this.restored.discard();
+        if (!world.sight.namespaces().some(({ namespace }) => world.sight.isUnlisted(namespace)))
+          this.restored.discard();
         return;
       }
       if (this.isBlind(workload)) world.workloadAgenda.park(workload);
@@ -104,7 +107,21 @@ export class Tracker {
   }
 
   private isBlind({ namespace }: Task): boolean {
-    return this.world.readyAt !== undefined && this.world.sight.blindSince(namespace) !== undefined;
+    const { readyAt, sight } = this.world;
+    return readyAt === undefined ? sight.isUnlisted(namespace) : sight.blindSince(namespace) !== undefined;
+  }
+
+  /** Each member and workload moves its own times out of the future when it is looked at. */
+  private rewind(now: Seconds): void {
+    const { world, homes } = this;
+    world.wasSetBack = false;
+    world.readyAt &&= Math.min(world.readyAt, now);
+    world.revision++;
+    for (const member of homes.members.values()) if (member.pod) world.podAgenda.push(member);
+    for (const workload of homes.workloads.values()) {
+      workload.restsUntil = 0;
+      world.workloadAgenda.push(workload);
+    }
   }
 
   private guarded(task: Task & { readonly name: string }, action: () => void): void {
@@ -118,6 +135,7 @@ export class Tracker {
   private sync(): void {
     if (this.synced) return;
     this.synced = true;
+    this.world.sight.leaveOutUnlisted(this.world.now(), (namespace) => this.restored.savedAt(namespace));
     for (const event of this.restored.events) this.addEvent(event);
     this.restored.reopen(this.world, this.homes, this.roster);
   }
@@ -148,6 +166,9 @@ export class Tracker {
         if (after) homes.putController(record);
         else homes.deleteController(record);
         break;
+      case "cronJob":
+        this.refreshCronJob(record);
+        return;
       case "node":
         homes.wake(topics.any(resource));
         break;
@@ -172,6 +193,10 @@ export class Tracker {
   private addEvent(event: EventRecord): void {
     const { world, homes } = this;
     const { kind, namespace, name } = event.about;
+    if (kind === "CronJob" && event.reason === "JobAlreadyActive") {
+      const isKnown = world.store.find("cronjobs", namespace, name) !== undefined;
+      if (world.events.add(event, isKnown)) this.refreshCronJob(event.about);
+    }
     const resource = resourceOf(kind);
     if (resource === undefined) return;
     const object = world.store.find(resource, namespace, name);
@@ -181,6 +206,11 @@ export class Tracker {
     if (object.type === "pod") this.podChanged(object);
     else if (object.type === "claim") homes.wake(topics.object(resource, namespace, name));
     else for (const workload of [homes.workloadOf(object.uid) ?? []].flat()) world.workloadAgenda.push(workload);
+  }
+
+  private refreshCronJob({ namespace, name }: Pick<Identity, "namespace" | "name">): void {
+    const workload = this.homes.workloads.get(workloadId(namespace, { group: "batch", kind: "CronJob", name }));
+    if (workload) this.world.workloadAgenda.push(workload);
   }
 
   private sightChanged({ resource, namespace }: Scope): void {

@@ -1,6 +1,8 @@
 /** A workload as the answers show it. */
-import type { Workload, WorkloadCondition } from "../model/answers.js";
+import type { Workload, WorkloadCondition, WorkloadFailure } from "../model/answers.js";
+import type { RunFailure } from "../model/endings.js";
 import type { WorkloadName } from "../model/measures.js";
+import { own } from "../model/objects.js";
 import type { Seconds } from "../model/records.js";
 import { formatTime } from "../model/time.js";
 import { ROLLUP_FLAGS, type RollupFlag, type WorkloadPhase } from "../model/vocabulary.js";
@@ -10,6 +12,7 @@ import type { Troubles } from "./workload.js";
 export interface Standing extends WorkloadName {
   readonly rollup: Rollup;
   readonly troubles?: Troubles;
+  readonly failure?: RunFailure;
   readonly blockedSince?: Seconds;
   readonly stuck: boolean;
 }
@@ -20,20 +23,53 @@ const ENDINGS: Readonly<Partial<Record<WorkloadPhase, string>>> = {
   Failed: "It has failed.",
 };
 
-function summaryOf({ rollup, troubles, blockedSince }: Standing): string {
-  const count = ENDINGS[rollup.phase] ?? `${rollup.ready} of ${rollup.desired} ready.`;
+/** By the reasons of the Job and Deployment controllers. */
+const REASONS: Readonly<Record<string, string>> = {
+  BackoffLimitExceeded: "It has used up its retries.",
+  DeadlineExceeded: "It was stopped at its deadline.",
+  PodFailurePolicy: "Its pod failure policy allows no retry.",
+  FailedIndexes: "Some of its indexes have used up their retries.",
+  MaxFailedIndexesExceeded: "Too many of its indexes have failed.",
+  DeploymentPaused: "Its rollout is paused.",
+  ProgressDeadlineExceeded: "Its rollout is past its progress deadline.",
+};
+
+function failureSummary({ run, blockers }: RunFailure, { ref }: Standing): string {
+  const isPart = run.kind === "Job" && ref.kind !== "Job";
+  const why = own(REASONS, run.error?.reason ?? "") ?? (blockers.length > 0 ? undefined : run.error?.message);
+  return [isPart ? `Its Job ${run.name} has failed.` : "It has failed.", why, blockers[0]?.summary]
+    .filter(Boolean)
+    .join(" ");
+}
+
+function summaryOf(standing: Standing): string {
+  const { rollup, troubles, blockedSince, failure } = standing;
+  if (failure && rollup.summary === undefined) return failureSummary(failure, standing);
+  const progress = ENDINGS[rollup.phase] ?? `${rollup.ready} of ${rollup.desired} ready.`;
+  const count = rollup.halt ? `${progress} ${own(REASONS, rollup.halt.reason) ?? ""}` : progress;
   if (rollup.summary !== undefined) return `${count} ${rollup.summary}`;
   const lately = blockedSince === undefined ? undefined : troubles?.last?.summary;
   return lately === undefined ? count : `${count} Within the last minute: ${lately}`;
 }
 
 /** Like a ReplicaSet's, the condition is there while it holds and gone after. */
-function conditionsOf({ rollup: { failure }, troubles }: Standing): WorkloadCondition[] {
-  if (!failure) return [];
-  const lastTransitionTime = formatTime(troubles?.failingSince ?? failure.since);
-  return [
-    { type: "ReplicaFailure", status: "True", reason: failure.reason, message: failure.message, lastTransitionTime },
-  ];
+function conditionsOf({ rollup: { failure, halt }, troubles }: Standing): WorkloadCondition[] {
+  const conditions: WorkloadCondition[] = [];
+  if (failure) {
+    const { reason, message } = failure;
+    const lastTransitionTime = formatTime(troubles?.failingSince ?? failure.since);
+    conditions.push({ type: "ReplicaFailure", status: "True", reason, message, lastTransitionTime });
+  }
+  if (halt) {
+    const { reason, message, since } = halt;
+    conditions.push({ type: "Progressing", status: "False", reason, message, lastTransitionTime: formatTime(since) });
+  }
+  return conditions;
+}
+
+function describeFailure({ run: { kind, name, at, error }, blockers }: RunFailure): WorkloadFailure {
+  const { reason = "Failed", message = "" } = error ?? {};
+  return { reason, message, at: formatTime(at), object: { kind, name }, blockers };
 }
 
 export function describeWorkload(standing: Standing): Workload {
@@ -54,5 +90,6 @@ export function describeWorkload(standing: Standing): Workload {
     blockers: blockedSince === undefined ? [] : (standing.troubles?.last ?? rollup).blockers,
     rollup: flags as Record<RollupFlag, boolean>,
     conditions: conditionsOf(standing),
+    failure: standing.failure ? describeFailure(standing.failure) : null,
   };
 }

@@ -1,8 +1,11 @@
 /** One workload, and the clock rules that move it. */
 import type { WorkloadRef } from "../model/answers.js";
+import type { Streak } from "../model/diagnosis.js";
+import type { PodEnding, Run, RunFailure } from "../model/endings.js";
 import type { Labels, Seconds } from "../model/records.js";
 import type { Controller } from "../workloads/demand.js";
-import type { MemberEntry } from "./member.js";
+import type { Marked } from "../workloads/grouping.js";
+import { type MemberEntry, patientUntil } from "./member.js";
 import { Rank, type Ranked } from "./ranking.js";
 import type { Rollup } from "./rollup.js";
 import { advanceLanes, advanceSpell, GAP, holds, isStuck, type Lane, type Spell } from "./spell.js";
@@ -18,6 +21,16 @@ export interface Troubles {
   readonly last?: Pick<Rollup, "blockers" | "culprits" | "summary">;
   /** When `ReplicaFailure` became true. */
   readonly failingSince?: Seconds;
+}
+
+/** What a workload remembers of pods and runs that have ended. State files store it. */
+export interface Outcomes {
+  readonly deletedPods: readonly PodEnding[];
+  readonly deletedRuns: readonly Run[];
+  readonly streaks: Readonly<Record<string, Streak | undefined>>;
+  readonly failure?: RunFailure;
+  /** For a failed CronJob, which may have no Job left to say what its pods are marked with. */
+  readonly template?: Marked;
 }
 
 export class WorkloadEntry implements Ranked {
@@ -37,6 +50,11 @@ export class WorkloadEntry implements Ranked {
   /** That of a small, healthy workload is not kept, but worked out when asked for. */
   rollup: Rollup | undefined = undefined;
   troubles: Troubles | undefined = undefined;
+  outcomes: Outcomes | undefined = undefined;
+  /** Whether it is meant to keep running. Worked out only while it is in trouble. */
+  service: boolean | undefined = undefined;
+  /** Since it was last looked at, a member that had been blocked has become ready for the first time. */
+  progressed = false;
 
   constructor(
     readonly id: string,
@@ -57,10 +75,19 @@ export function workloadId(namespace: string, { group, kind, name }: WorkloadRef
 function pressure(members: readonly MemberEntry[], now: Seconds): ReadonlyMap<number, Seconds> {
   const earliest = new Map<number, Seconds>();
   for (const { spell } of members) {
-    if (!spell || spell.stuckAfter === Infinity || now < (spell.finding.patientUntil ?? 0)) continue;
+    if (!spell || spell.stuckAfter === Infinity || now < patientUntil(spell)) continue;
     earliest.set(spell.stuckAfter, Math.min(spell.since, earliest.get(spell.stuckAfter) ?? Infinity));
   }
   return earliest;
+}
+
+/**
+ * In a slow rollout one pod after another is blocked and then ready, which is no reason to page. So progress begins the
+ * spell anew, unless it is stuck already.
+ */
+export function afterProgress(troubles: Troubles | undefined, now: Seconds): Troubles | undefined {
+  if (!troubles?.spell || troubles.lanes.some((lane) => isStuck(lane, now))) return troubles;
+  return { ...troubles, spell: { ...troubles.spell, closed: true }, lanes: [] };
 }
 
 /**
@@ -92,13 +119,19 @@ export function advanceTroubles(
   return { troubles: { spell, lanes, last, failingSince }, dueAt: Math.min(...deadlines.filter((at) => at > now)) };
 }
 
-export function rankOf(troubles: Troubles | undefined, rollup: Rollup, now: Seconds): Pick<Ranked, "rank" | "since"> {
+export function rankOf(
+  { troubles, outcomes }: WorkloadEntry,
+  rollup: Rollup,
+  now: Seconds,
+): Pick<Ranked, "rank" | "since"> {
   if (troubles?.spell && holds(troubles.spell, now)) {
     return {
       rank: troubles.lanes.some((lane) => isStuck(lane, now)) ? Rank.Stuck : Rank.Blocked,
       since: troubles.spell.since,
     };
   }
-  const whole = rollup.ready >= rollup.desired && rollup.flags.length === 0 && !rollup.failure;
+  // The latest failures come first.
+  if (outcomes?.failure) return { rank: Rank.Unwell, since: -outcomes.failure.run.at };
+  const whole = rollup.ready >= rollup.desired && rollup.flags.length === 0 && !rollup.failure && !rollup.halt;
   return { rank: whole ? Rank.Fine : Rank.Unwell, since: 0 };
 }

@@ -1,19 +1,23 @@
 import { own } from "../model/objects.js";
 import { diagnoseAbsence } from "../diagnose/index.js";
 import type { Absence } from "../model/diagnosis.js";
+import { equal } from "../model/equal.js";
 import type { Labels, Seconds } from "../model/records.js";
+import { isFinished } from "../model/vocabulary.js";
 import type { Controller } from "../workloads/demand.js";
 import { marksOf } from "../workloads/grouping.js";
+import { isCronJob, isService } from "../workloads/runs.js";
 import { narrowed, survey, type Survey } from "../workloads/survey.js";
 import { History } from "./history.js";
 import type { Homes } from "./homes.js";
-import { MemberEntry } from "./member.js";
+import { absenceId, controllerUidOf, MemberEntry } from "./member.js";
+import { lostPodsOf, Review, streakOfAbsence } from "./outcomes.js";
 import { Rank, Ranking } from "./ranking.js";
 import { rollUp } from "./rollup.js";
 import type { Roster } from "./roster.js";
 import type { Restored } from "./saved.js";
 import { LONG_OUTAGE } from "./sight.js";
-import { advanceTroubles, NO_LABELS, rankOf, type WorkloadEntry } from "./workload.js";
+import { advanceTroubles, afterProgress, NO_LABELS, rankOf, type WorkloadEntry } from "./workload.js";
 import { resourceOf, type World } from "./world.js";
 
 /** Adding up takes time in proportion to the members, so from this many on, changes are gathered for a second or more. */
@@ -21,15 +25,12 @@ const LARGE = 2000;
 /** Each second of rest is for this many members: six seconds for 150,000. */
 const MEMBERS_PER_SECOND = 25_000;
 
-function absenceId(controller: Controller, role = ""): string {
-  return `${controller.uid}/${role}`;
-}
-
 /** Brings one workload up to date: its absent members, its roll-up and its spell. */
 export class Workloads {
   readonly ranking = new Ranking<WorkloadEntry>();
   /** Those that are not whole, or are in a spell. */
   readonly troubled = new Set<WorkloadEntry>();
+  private startedAt?: Seconds;
 
   constructor(
     private readonly world: World,
@@ -45,8 +46,9 @@ export class Workloads {
       events: world.events.about(controller.kind, controller),
       inView: (resource) => world.sight.wasListed(resource, controller.namespace),
       absentSince: (role) =>
-        this.homes.members.get(absenceId(controller, role))?.history.stateSince ??
+        this.homes.members.get(absenceId(controller.uid, role))?.history.stateSince ??
         (this.hasWatched(controller) ? world.now() : undefined),
+      lostPods: lostPodsOf(this.homes.workloadOf(controller.uid), controller.uid),
     }));
     const { selector } = world.settings;
     return selector ? narrowed(surveyed, pods, selector) : surveyed;
@@ -65,36 +67,64 @@ export class Workloads {
     if (large) workload.restsUntil = now + Math.ceil(size / MEMBERS_PER_SECOND);
     const controllers = [...workload.controllers.values()];
     const surveyed = this.survey(controllers, [...workload.members]);
-    const absencesDueAt = this.refreshAbsences(workload, surveyed);
+    const review = new Review(world, workload, surveyed);
+    this.refreshOutcomes(workload, review, now);
+    const absencesDueAt = this.refreshAbsences(workload, surveyed, review);
     const members = [...workload.members].filter(({ hidden }) => !hidden);
-    const rollup = rollUp(surveyed, members);
+    // A CronJob may have no Job left to show that its last run failed.
+    const hasOnlyFailure = controllers.length === 0 && workload.outcomes?.failure && isCronJob(workload.ref);
+    const rollup = rollUp(hasOnlyFailure ? { ...surveyed, phase: "Failed" } : surveyed, members);
 
     const { slowAfter, selector = () => true } = world.settings;
     const empty = workload.members.size + controllers.length === 0;
     const lastSeenAt = this.lastSeenAt(workload.namespace, now);
     const old = now - lastSeenAt > LONG_OUTAGE || (empty && workload.vacated) ? undefined : workload.troubles;
-    const { troubles, dueAt } = advanceTroubles(old, rollup, members, { now, lastSeenAt, slowAfter });
+    const standing = workload.progressed ? afterProgress(old, now) : old;
+    const { troubles, dueAt } = advanceTroubles(standing, rollup, members, { now, lastSeenAt, slowAfter });
+    const template = workload.outcomes?.template;
     const selected =
-      members.length > 0 || controllers.some((each) => marksOf(each).some(({ labels }) => selector(labels)));
+      members.length > 0 ||
+      [...controllers.flatMap(marksOf), ...(template ? [template] : [])].some(({ labels }) => selector(labels));
 
     this.ranking.delete(workload);
     this.troubled.delete(workload);
-    Object.assign(workload, rankOf(troubles, rollup, now));
-    workload.shown = selected || workload.rank <= Rank.Blocked;
     workload.troubles = troubles;
+    workload.progressed = false;
+    Object.assign(workload, rankOf(workload, rollup, now));
+    workload.shown = selected || workload.rank <= Rank.Blocked;
+    if (troubles && !empty)
+      workload.service = isService(
+        workload.ref,
+        controllers,
+        members.flatMap(({ pod }) => pod ?? []),
+      );
     workload.rollup = workload.rank === Rank.Fine && !large ? undefined : rollup;
     workload.labels = this.labelsOf(workload, controllers, members);
     if (workload.shown) this.ranking.add(workload);
     if (workload.shown && workload.rank !== Rank.Fine) this.troubled.add(workload);
-    if (!troubles && empty) this.homes.close(workload);
+    if (!troubles && !workload.outcomes?.failure && empty) this.homes.close(workload);
     world.workloadAgenda.schedule(workload, Math.ceil(Math.min(dueAt, absencesDueAt)));
     // Its own absent members have just queued it again, for nothing.
     world.workloadAgenda.drop(workload);
   }
 
+  private refreshOutcomes(workload: WorkloadEntry, review: Review, now: Seconds): void {
+    const before = workload.outcomes;
+    this.startedAt = Math.min(this.startedAt ?? this.world.readyAt ?? now, now);
+    workload.outcomes = review.outcomes(
+      Math.min(this.restored.savedAt(workload.namespace) || Infinity, this.startedAt),
+    );
+    if (workload.outcomes === before) return;
+    this.world.revision++;
+    if (equal(workload.outcomes?.streaks ?? {}, before?.streaks ?? {})) return;
+    for (const member of workload.members) {
+      if (member.pod && !isFinished(member.history.state)) this.world.podAgenda.push(member);
+    }
+  }
+
   private lastSeenAt(namespace: string, now: Seconds): Seconds {
     const { readyAt, sight } = this.world;
-    const unseenSince = readyAt === undefined ? this.restored.savedAt : sight.outageSince(namespace, now);
+    const unseenSince = readyAt === undefined ? this.restored.savedAt(namespace) : sight.outageSince(namespace, now);
     return Math.min(unseenSince ?? now, now);
   }
 
@@ -105,27 +135,36 @@ export class Workloads {
     return world.readyAt !== undefined && world.sight.outageSince(namespace, world.now()) === undefined;
   }
 
-  private refreshAbsences(workload: WorkloadEntry, { demands }: Survey): Seconds {
+  private refreshAbsences(workload: WorkloadEntry, { demands }: Survey, review: Review): Seconds {
     const wanted = new Set<string>();
     const open = new Set<string>();
     let dueAt = Infinity;
     for (const [controller, { absences, desired }] of demands) {
       if (desired > 0) open.add(controller.uid);
       for (const absence of absences) {
-        const id = absenceId(controller, absence.role);
+        const id = absenceId(controller.uid, absence.role);
         // A source that is behind may keep an absence, but never proves a new one.
         if (wanted.has(id) || (!this.homes.members.has(id) && !this.isCurrent(controller))) continue;
         wanted.add(id);
-        dueAt = Math.min(dueAt, this.refreshAbsence(id, absence, controller, workload));
+        const streak = streakOfAbsence(workload, controller);
+        const subject = streak ? { ...absence, streak } : absence;
+        dueAt = Math.min(dueAt, this.refreshAbsence(id, subject, this.hasWatched(controller), workload));
       }
       if (this.isCurrent(controller)) this.homes.latecomers.delete(controller.uid);
     }
+    const next = review.nextRun();
+    if (next) {
+      const id = absenceId(next.uid);
+      wanted.add(id);
+      dueAt = Math.min(dueAt, this.refreshNextRun(id, next.absence, workload));
+    }
     for (const member of workload.members) {
       if (member.pod || wanted.has(member.id)) continue;
-      const uid = member.id.slice(0, member.id.indexOf("/"));
+      const uid = controllerUidOf(member) ?? "";
+      const isNextRun = "controller" in member.subject && member.subject.controller.kind === "CronJob";
       const home = this.homes.workloadOf(uid) ?? workload;
       // One whose controller has moved keeps its clocks, and is taken along when that workload is looked at.
-      if (home === workload) this.roster.remove(member, !open.has(uid));
+      if (home === workload) this.roster.remove(member, !open.has(uid) && !isNextRun);
       else this.roster.move(member, home);
     }
     return dueAt;
@@ -136,13 +175,23 @@ export class Workloads {
     return resources.every((resource) => this.world.sight.isCurrent(resource, namespace));
   }
 
-  private refreshAbsence(id: string, absence: Absence, controller: Controller, workload: WorkloadEntry): Seconds {
+  private refreshNextRun(id: string, absence: Absence, workload: WorkloadEntry): Seconds {
+    const { behind } = absence;
+    const known = this.homes.members.get(id)?.subject;
+    const earlier = known && "behind" in known && known.behind?.job === behind?.job ? known.behind : undefined;
+    // The event says only when the latest run was skipped.
+    const since = Math.min(behind?.since ?? Infinity, earlier?.since ?? Infinity);
+    const subject = behind ? { ...absence, behind: { ...behind, since } } : absence;
+    return this.refreshAbsence(id, subject, true, workload);
+  }
+
+  /** An absence that holdup saw begin is dated from then, whatever the cluster's timestamps seem to prove. */
+  private refreshAbsence(id: string, absence: Absence, watched: boolean, workload: WorkloadEntry): Seconds {
     const now = this.world.now();
     let member = this.homes.members.get(id) ?? this.restored.member(id, absence, workload, now);
     const isNew = !member;
     if (!member) {
       const proven = Math.min(absence.since ?? Infinity, absence.refusal?.since ?? Infinity);
-      const watched = this.hasWatched(controller) && absence.since === undefined;
       const at = watched ? now : Math.min(proven, now);
       member = new MemberEntry(id, absence, workload, new History({ state: "Missing", at }), now);
       member.estimated = !watched && absence.since === undefined;

@@ -32,6 +32,8 @@ export class World {
   readyAt?: Seconds;
   /** Grows with each change that a state file would hold. */
   revision = 0;
+  /** The clock has been corrected backwards, so times and deadlines may lie in the future. */
+  wasSetBack = false;
   private latest = 0;
 
   constructor(
@@ -42,10 +44,16 @@ export class World {
     this.store = new Store(onChange);
   }
 
-  /** Whole seconds. It stands still rather than follow a clock that is set back. */
   now(): Seconds {
-    this.latest = Math.max(this.latest, Math.floor(this.scheduler.now() / 1000));
-    return this.latest;
+    const now = Math.floor(this.scheduler.now() / 1000);
+    this.wasSetBack ||= now < this.latest;
+    this.latest = now;
+    return now;
+  }
+
+  /** Since when changes in a namespace are seen as they happen; Infinity until its first list has been worked through. */
+  watchedSince(namespace: string): Seconds {
+    return Math.max(this.readyAt ?? Infinity, this.sight.joinedAt(namespace));
   }
 
   /** The time in a namespace, which stands still while its pods cannot be watched. */

@@ -1,5 +1,6 @@
 /** What a controller wants, set against what it has. */
 import type { Absence, Refusal } from "../model/diagnosis.js";
+import type { Run } from "../model/endings.js";
 import type { ControllerRecord, CustomRecord, EventRecord, PodRecord, Seconds } from "../model/records.js";
 import type { RollupFlag, WorkloadPhase } from "../model/vocabulary.js";
 
@@ -16,9 +17,11 @@ export interface Household {
   readonly inView: (resource: string) => boolean;
   /** Since when a role's pods have been absent, if that is known. Built-in controllers have no roles. */
   readonly absentSince: (role?: string) => Seconds | undefined;
+  /** How many of its pods holdup has lately seen go without succeeding. A Job's status may count none of them. */
+  readonly lostPods?: number;
 }
 
-/** Why a controller cannot create or delete pods. */
+/** Why a controller cannot create or delete pods, or has stopped its rollout. */
 export interface Failure {
   readonly reason: string;
   readonly message: string;
@@ -30,6 +33,10 @@ export interface Demand {
   readonly phase: WorkloadPhase;
   readonly absences: readonly Absence[];
   readonly failure?: Failure;
+  /** Its rollout is paused, or past its deadline. */
+  readonly halt?: Failure;
+  /** For an operator's job that has finished. */
+  readonly ended?: Pick<Run, "at" | "error">;
   /** The operator's own roll-up. */
   readonly flags?: readonly RollupFlag[];
 }

@@ -19,6 +19,7 @@ export interface Survey {
   readonly demands: ReadonlyMap<Controller, Demand>;
   /** The reason for `ReplicaFailure`: the oldest failure of any controller. */
   readonly failure?: Failure;
+  readonly halt?: Failure;
 }
 
 /** The parts of a household that lie outside the workload. */
@@ -67,9 +68,9 @@ export function survey(controllers: readonly Controller[], pods: readonly PodRec
   const claimed = new Set<PodRecord>();
 
   function demandOf(controller: Controller): Demand {
-    const { events, inView, absentSince } = around(controller);
+    const { events, inView, absentSince, lostPods } = around(controller);
     const children = childrenOf.get(controller.uid) ?? [];
-    const household = { events, inView, absentSince, children, podsOf, pods: podsOf(controller) };
+    const household = { events, inView, absentSince, lostPods, children, podsOf, pods: podsOf(controller) };
     if (controller.type === "controller") return builtInDemand(controller, household);
     const operator = operatorOf(controller);
     if (!operator) return wantsNothing("Progressing");
@@ -81,12 +82,14 @@ export function survey(controllers: readonly Controller[], pods: readonly PodRec
   const demands = new Map(controllers.map((controller) => [controller, demandOf(controller)]));
   const parts: Part[] = [];
   let failure: Failure | undefined;
+  let halt: Failure | undefined;
   for (const [{ owner, createdAt }, demand] of demands) {
     if (!uids.has(owner?.uid)) parts.push({ desired: demand.desired, phase: demand.phase, createdAt });
     if (demand.failure && demand.failure.since < (failure?.since ?? Infinity)) failure = demand.failure;
+    halt ??= demand.halt;
   }
   for (const pod of pods) if (!uids.has(pod.owner?.uid) && !claimed.has(pod)) parts.push(loosePart(pod));
-  return { desired: parts.reduce((sum, part) => sum + part.desired, 0), phase: phaseOf(parts), demands, failure };
+  return { desired: parts.reduce((sum, part) => sum + part.desired, 0), phase: phaseOf(parts), demands, failure, halt };
 }
 
 /** Members that a selector hides are not among the desired either, or their workload would never be whole. */

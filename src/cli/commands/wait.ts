@@ -15,7 +15,7 @@ const HELP = `
 --fail-on takes blocker types, causes and TYPE/CAUSE, and these words:
   default   an invalid pod spec or image name, which waiting cannot mend
   stuck     any blocker that has lasted for --stuck-after
-  none      nothing, not even a failed Job, which otherwise always ends the wait
+  none      nothing, not even a failed Job, or a rollout that is paused or past its progress deadline
 
 Examples:
   holdup wait deployment/web -n shop --timeout 5m

@@ -14,7 +14,7 @@ export async function record(path: string, command: Command): Promise<void> {
   const client = await connect({ kubeconfig: options.kubeconfig, context: options.context });
   const recording = await createRecording(path);
   const write = (change: Change): void => {
-    recording.write({ at: Math.floor(Date.now() / 1000), change });
+    recording.write({ at: Math.floor(client.clock.now() / 1000), change });
   };
 
   const changes = failingEarly(clusterChanges(client, options, warn)).pipe(tap(write));

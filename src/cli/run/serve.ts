@@ -22,7 +22,7 @@ async function serveCluster({ options, log, warn }: Basics): Promise<void> {
   const keeper =
     options.stateFile === undefined ? undefined : new StateKeeper(options.stateFile, client.identity, warn);
   const changes = clusterChanges(client, options, warn).pipe(tap(sourceLogger(log)));
-  const tracking = startTracking(changes, options, warn, { saved: await keeper?.load() });
+  const tracking = startTracking(changes, options, warn, { scheduler: client.clock, saved: await keeper?.load() });
 
   const guarded = options.auth === "kubernetes";
   if (guarded && !options.tlsCert)

@@ -2,7 +2,7 @@ import { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import type { Command } from "commander";
 import { filter, firstValueFrom } from "rxjs";
-import type { MembersAnswer } from "../../model/answers.js";
+import type { StatusAnswer } from "../../model/answers.js";
 import type { ReadModel } from "../../model/queries.js";
 import { formatTime } from "../../model/time.js";
 import { parseTarget, type Target } from "../../model/target.js";
@@ -23,7 +23,7 @@ interface StatusFlags extends Partial<RemoteFlags> {
 
 /** A cluster, a file or a daemon, narrowed to the namespaces and labels asked for. */
 interface View {
-  members(target?: Target): MembersAnswer | Promise<MembersAnswer>;
+  members(target?: Target): StatusAnswer | Promise<StatusAnswer>;
   /** A workload can exist and have no members. */
   has(target: Target): boolean | Promise<boolean>;
 }
@@ -36,7 +36,8 @@ async function lookAtCluster(options: Options): Promise<ReadModel> {
     import("../wiring.js"),
   ]);
   const client = await connect({ kubeconfig: options.kubeconfig, context: options.context });
-  const { model, turns } = startTracking(failingEarly(clusterChanges(client, options, warn)), options, warn);
+  const changes = failingEarly(clusterChanges(client, options, warn));
+  const { model, turns } = startTracking(changes, options, warn, { scheduler: client.clock });
   await firstValueFrom(turns.pipe(filter(() => model.waitingFor() === undefined)));
   return model;
 }
@@ -67,13 +68,13 @@ async function openView(command: Command, options: Options): Promise<View> {
     throw new Error("--now goes with --from: a cluster is always seen as it is now.");
   const model = await (options.from === undefined ? lookAtCluster(options) : lookAtFile(options.from, options, now));
   return {
-    members: (target) => model.members({ target }),
+    members: (target) => ({ ...model.members({ target }), ...model.halted({ target }) }),
     has: ({ kind, name }) => model.namespaces().some((namespace) => model.workload(namespace, kind, name)),
   };
 }
 
 /** A misspelt target is an error, since "no members" would pass for an all-clear. */
-async function look(typed: string | undefined, command: Command): Promise<MembersAnswer> {
+async function look(typed: string | undefined, command: Command): Promise<StatusAnswer> {
   const target = typed === undefined ? undefined : parseTarget(typed);
   const options = await resolveOptions(command);
   const view = await openView(command, options);
@@ -86,7 +87,7 @@ async function look(typed: string | undefined, command: Command): Promise<Member
 }
 
 /** One member a line: the whole of a large cluster would not fit one string. */
-function* jsonPieces({ members, ...head }: MembersAnswer): Generator<string> {
+function* jsonPieces({ members, ...head }: StatusAnswer): Generator<string> {
   yield `${JSON.stringify(head).slice(0, -1)},"members":[`;
   for (const [index, member] of members.entries()) yield `${index > 0 ? "," : ""}\n${JSON.stringify(member)}`;
   yield "\n]}\n";

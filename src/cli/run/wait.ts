@@ -34,7 +34,7 @@ export async function wait(typed: string, command: Command): Promise<void> {
     warn(message);
   };
   const changes = clusterChanges(client, { ...options, namespace: [target.namespace] }, onWarning);
-  const { model, turns } = startTracking(failingEarly(changes), options, onWarning);
+  const { model, turns } = startTracking(failingEarly(changes), options, onWarning, { scheduler: client.clock });
   const looks = timer(0, LOOK_EVERY_MS).pipe(map(watcher(model, target, rules, display)));
   const ending = await firstValueFrom(
     merge(turns.pipe(ignoreElements()), looks).pipe(

@@ -1,9 +1,9 @@
 /** Shows a wait's progress: redrawn in place on a terminal, and as a line for each change anywhere else. */
-import type { Member } from "../../model/answers.js";
+import type { Member, Workload } from "../../model/answers.js";
 import { formatDuration } from "../../model/time.js";
 import { memberLines } from "../../render/table.js";
 import { columnsOf, painter, terminalText, wrap } from "../../render/text.js";
-import { blockerName, counted, memberName } from "../../render/words.js";
+import { blockerName, counted, haltOf, memberName } from "../../render/words.js";
 import type { Sighting } from "./sighting.js";
 import { labelOf, type Target } from "./target.js";
 
@@ -24,12 +24,17 @@ export const MOST_MEMBERS = 20;
 /** CI systems end a job that prints nothing for some minutes. */
 const HEARTBEAT_SECONDS = 60;
 
+function remarkOn(workload: Workload): string {
+  const halt = haltOf(workload);
+  if (halt) return halt.reason === "DeploymentPaused" ? " (paused)" : " (past its progress deadline)";
+  return workload.phase === "Progressing" || workload.phase === "Ready" ? "" : ` (${workload.phase.toLowerCase()})`;
+}
+
 export function headline(target: Target, { blind, workload, members }: Sighting): string {
   const label = labelOf(target);
   if (blind) return `${label}: ${blind}`;
   if (!workload) return `${label} does not exist in namespace ${target.namespace}`;
-  const phase =
-    workload.phase === "Progressing" || workload.phase === "Ready" ? "" : ` (${workload.phase.toLowerCase()})`;
+  const phase = remarkOn(workload);
   const ready = members.filter(({ state }) => state === "Ready");
   const old = ready.filter(({ outdated }) => outdated).length;
   // Counting old pods would call a rollout that has not got one new pod up "2 of 2 ready".

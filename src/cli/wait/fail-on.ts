@@ -9,7 +9,7 @@ import { BLOCKER_TYPES, CAUSES } from "../../model/vocabulary.js";
 const HOPELESS = ["CreateRejected/InvalidSpec", "ImagePullBackOff/InvalidName"] as const;
 
 export interface FailOn {
-  /** The workload itself has failed, as a Job does when it is out of retries. */
+  /** The workload itself has failed, as a Job does when it is out of retries, or its rollout has halted. */
   readonly failed: boolean;
   readonly stuck: boolean;
   /** As `TYPE/CAUSE`. */

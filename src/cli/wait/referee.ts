@@ -1,6 +1,6 @@
 /** Decides when a wait is over. */
 import { formatDuration } from "../../model/time.js";
-import { blockerName, secondsBetween } from "../../render/words.js";
+import { blockerName, haltOf, secondsBetween } from "../../render/words.js";
 import { endsTheWait, type FailOn } from "./fail-on.js";
 import type { Sighting } from "./sighting.js";
 
@@ -28,6 +28,7 @@ const FIRST_SIGHT_SECONDS = 15;
 /** Gives a function to call with each sighting and the seconds since the wait began. */
 export function referee(rules: Rules): (sighting: Sighting, elapsed: number) => Verdict | undefined {
   let hopelessSince: number | undefined;
+  let haltedSince: number | undefined;
   let hasSeen = false;
 
   return (sighting, elapsed) => {
@@ -35,6 +36,8 @@ export function referee(rules: Rules): (sighting: Sighting, elapsed: number) => 
     const isOver = elapsed >= rules.timeout;
     const culprit = blind ? undefined : members.find((member) => endsTheWait(member, rules.failOn));
     hopelessSince = culprit && (hopelessSince ?? elapsed);
+    const halt = blind || !workload ? undefined : haltOf(workload);
+    haltedSince = halt && (haltedSince ?? elapsed);
     if (blind) {
       const givesUp = isOver || (!hasSeen && elapsed >= FIRST_SIGHT_SECONDS);
       return givesUp ? { outcome: "blind", reason: `cannot be judged: ${blind}.` } : undefined;
@@ -42,7 +45,12 @@ export function referee(rules: Rules): (sighting: Sighting, elapsed: number) => 
     hasSeen = true;
 
     if (workload?.phase === "Succeeded") return { outcome: "succeeded", reason: "has succeeded." };
-    if (workload?.phase === "Failed" && rules.failOn.failed) return { outcome: "failed", reason: "has failed." };
+    if (workload?.phase === "Failed" && rules.failOn.failed) {
+      return {
+        outcome: "failed",
+        reason: workload.failure ? `has failed: ${workload.failure.reason}.` : "has failed.",
+      };
+    }
     if (rules.until === "ready" && readyFor(sighting) >= (isOver ? 0 : rules.settle)) {
       return { outcome: "ready", reason: "is ready." };
     }
@@ -50,6 +58,14 @@ export function referee(rules: Rules): (sighting: Sighting, elapsed: number) => 
       const name = blockerName(culprit.blocker);
       const how = rules.failOn.blockers.has(name) ? "blocked by" : "stuck on";
       return { outcome: "hopeless", reason: `is ${how} ${name}, which ends the wait (see --fail-on).` };
+    }
+    if (halt && rules.failOn.failed && (isOver || elapsed - (haltedSince ?? elapsed) >= CONFIRM_SECONDS)) {
+      return halt.reason === "DeploymentPaused"
+        ? {
+            outcome: "hopeless",
+            reason: "is paused, so its rollout cannot finish. kubectl rollout resume lets it go on.",
+          }
+        : { outcome: "failed", reason: "has passed its progress deadline." };
     }
     if (!isOver) return undefined;
     const shortfall = workload ? (rules.until === "ready" ? "is not ready" : "has not succeeded") : "does not exist";

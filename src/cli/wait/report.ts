@@ -3,6 +3,7 @@ import { distance } from "fastest-levenshtein";
 import { kindName } from "../../model/kinds.js";
 import type { ReadModel } from "../../model/queries.js";
 import { needsAttention } from "../../model/vocabulary.js";
+import { haltedLines } from "../../render/halted.js";
 import { memberLines, type TableOptions } from "../../render/table.js";
 import { hang, painter, terminalText, wrap } from "../../render/text.js";
 import { caveats, counted } from "../../render/words.js";
@@ -42,12 +43,14 @@ function diagnosis({ target, sighting }: Ending, model: ReadModel, options: Tabl
   const listed = troubled.length ? troubled : members;
   const shown = listed.slice(0, MOST_MEMBERS).map(markOld);
   const said = shown.find(({ blocker, outdated }) => blocker?.message && !outdated)?.blocker?.message;
+  const failure = workload?.failure ? haltedLines(workload, freshness.asOf, { ...options, wide: true }) : [];
   return [
     ...[...caveats(freshness), headline(target, sighting), ...(workload ? [] : lookalikes(target, model))].flatMap(
       prose,
     ),
     ...memberLines(shown, freshness.asOf, { ...options, wide: true }),
     ...(listed.length > shown.length ? [`and ${counted(listed.length - shown.length, "more member")}`] : []),
+    ...failure,
     ...(said ? hang("Kubernetes says: ", terminalText(said), width) : []),
   ];
 }

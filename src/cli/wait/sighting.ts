@@ -9,7 +9,7 @@ export interface Sighting {
   /** Why no verdict can be given now. */
   readonly blind?: string;
   /** Absent while the target does not exist. */
-  readonly workload?: Pick<Workload, "phase" | "ready" | "desired">;
+  readonly workload?: Workload;
   /** Worst first. */
   readonly members: readonly Member[];
 }

@@ -1,18 +1,37 @@
 /** Pods that a controller wants and has not got. */
 import type { Absence, Diagnosis, Refusal } from "../../model/diagnosis.js";
 import type { Seconds } from "../../model/records.js";
-import { describe } from "../support/commands.js";
+import { describe, kubectl } from "../support/commands.js";
 import { count } from "../support/prose.js";
 import { type Draft, toFinding } from "../support/visit.js";
 import { explainRefusal } from "./refusal.js";
 
 /** `since` is when the pods went missing. */
 export function diagnoseAbsence(absence: Absence, since: Seconds, now: Seconds, slowAfter: number): Diagnosis {
-  const { controller, refusal } = absence;
-  const draft = refusal ? refused(absence, refusal, now) : unexplained(absence, since);
+  const { controller, refusal, streak, behind } = absence;
+  if (streak && !refusal && now < (streak.until ?? Infinity)) {
+    return { state: "Missing", finding: streak.finding, recheckAt: streak.until };
+  }
+  const draft = refusal ? refused(absence, refusal, now) : (skipped(absence) ?? unexplained(absence, since));
   const dueAt = refusal ? now : draft.since + slowAfter;
   if (dueAt > now) return { state: "Missing", recheckAt: dueAt };
-  return { state: "Missing", finding: toFinding(draft, describe(controller.kind.toLowerCase(), controller)) };
+  const finding = toFinding(draft, describe(controller.kind.toLowerCase(), controller));
+  return { state: "Missing", finding: behind ? { ...finding, inherited: true } : finding };
+}
+
+function skipped({ controller: { namespace, name }, behind }: Absence): Draft | undefined {
+  return (
+    behind && {
+      type: "CreateRejected",
+      cause: "PreviousRunActive",
+      message: behind.message,
+      summary: `CronJob ${name} skips its runs, because its Job ${behind.job} has not ended.`,
+      command: kubectl("logs", `job/${behind.job}`, "-n", namespace, "--all-containers", "--tail=50"),
+      blockedBy: [{ kind: "Job", namespace, name: behind.job }],
+      facts: { job: behind.job },
+      since: behind.since,
+    }
+  );
 }
 
 function refused({ controller }: Absence, { message, since, invalidSpec }: Refusal, now: Seconds): Draft {

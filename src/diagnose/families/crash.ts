@@ -1,7 +1,7 @@
 /** CrashLoop: a container that keeps ending, or cannot start. */
 import type { EventRecord, Termination } from "../../model/records.js";
 import { logs } from "../support/commands.js";
-import { crashesOf, type Crashes, failed, lengthOf, START_ERRORS } from "../support/loops.js";
+import { crashesOf, type Crashes, failed, isRestartByRule, lengthOf, START_ERRORS } from "../support/loops.js";
 import { concerns, type Container, containersOf, latest, stepStart, titleOf } from "../support/pods.js";
 import { aside, lastClauses, sentence } from "../support/prose.js";
 import { type Draft, remember, type Visit } from "../support/visit.js";
@@ -49,7 +49,19 @@ export function finalFailure(visit: Visit): Draft | undefined {
   );
 }
 
-function explain(visit: Visit, container: Container, looping: boolean): CrashDraft {
+/** The Job controller deletes a pod whose restarts have used up the backoff limit, often before they make a loop. */
+export function lastCrash(visit: Visit): Draft | undefined {
+  const { pod, now } = visit;
+  if (pod.spec.restartPolicy !== "OnFailure") return undefined;
+  for (const { spec, status } of containersOf(pod)) {
+    const run = status?.last;
+    if (!status || !run || !failed(run) || now - (run.finishedAt ?? 0) > USUAL_GRACE) continue;
+    return { ...explain(visit, { spec, status: { ...status, terminated: undefined } }, false), since: now };
+  }
+  return undefined;
+}
+
+export function explain(visit: Visit, container: Container, looping: boolean): CrashDraft {
   const { spec, status } = container;
   const run = status?.terminated ?? status?.last;
   const { says, facts, ...reading } = read(visit, container, run);
@@ -80,6 +92,10 @@ function read({ events }: Visit, { spec, status }: Container, run: Termination |
   const during = own.filter(({ lastAt }) => lastAt >= (run?.startedAt ?? 0));
   if (START_ERRORS.has(status?.waiting?.reason)) return startFailure(status?.waiting?.message ?? "");
   if (!run) return { cause: "Unknown", says: "ended in a way that is no longer recorded" };
+  if (isRestartByRule(run)) {
+    const hint = "Find the container whose exit code matches a RestartAllContainers rule, and read its log.";
+    return { cause: "Exited", says: "was restarted by a rule, with all the pod's containers", hint };
+  }
   if (run.reason === "OOMKilled") return outOfMemory(spec.memoryLimit);
   if (run.reason === "StartError" || run.reason === "ContainerCannotRun") return startFailure(run.message ?? "");
   const hook = latest(during, ({ reason }) => reason === "FailedPostStartHook");

@@ -1,7 +1,7 @@
 /** Unready: a pod whose containers have started, and which is not ready. */
 import type { EventRecord, Seconds } from "../../model/records.js";
 import { logs } from "../support/commands.js";
-import { failed, lengthOf } from "../support/loops.js";
+import { lengthOf } from "../support/loops.js";
 import {
   concerns,
   conditionOf,
@@ -14,6 +14,7 @@ import {
 } from "../support/pods.js";
 import { list, sentence } from "../support/prose.js";
 import { type Draft, reached, type Visit, whenSlow } from "../support/visit.js";
+import { hasFinished, outlived } from "./ended.js";
 import { goneNode } from "./node.js";
 
 export function unready(visit: Visit): Draft | undefined {
@@ -24,8 +25,10 @@ export function unready(visit: Visit): Draft | undefined {
   const probed = containers.filter((container) => isRunning(container) && !container.status?.ready);
   const stopped = containers.filter((container) => !isRunning(container));
   const drafts = [
+    // First, since a helper often fails its probe because the container beside it has ended.
+    ...(stopped.length > 0 ? [outlived(visit, since)] : []),
     ...probed.map((each) => failingProbe(visit, each, since)),
-    ...stopped.map((each) => notRunning(visit, each, since)),
+    ...stopped.filter((each) => !hasFinished(pod, each)).map((each) => notRunning(each, since)),
   ];
   if (drafts.length === 0) drafts.push(closedGate(visit, since) ?? goneNode(visit, since) ?? unexplained(visit, since));
   const due = drafts.filter((draft) => draft && whenSlow(visit, draft));
@@ -34,11 +37,8 @@ export function unready(visit: Visit): Draft | undefined {
   return starting ?? due[0];
 }
 
-function failingProbe(
-  { pod, events, now, operator, slowAfter }: Visit,
-  { spec, status }: Container,
-  unreadySince: Seconds,
-): Draft | undefined {
+function failingProbe(visit: Visit, { spec, status }: Container, unreadySince: Seconds): Draft | undefined {
+  const { pod, events, now, operator, slowAfter } = visit;
   const started = stepStart(pod, now, status?.runningSince);
   const failure = (probe: string): EventRecord | undefined =>
     latest(
@@ -49,13 +49,14 @@ function failingProbe(
         event.message.startsWith(`${probe} probe `) &&
         event.lastAt >= unreadySince - 60,
     );
-  const common = {
-    type: "Unready",
-    container: spec.name,
-    command: logs(pod, spec.name),
-    // A restart does not begin the wait anew for a container that was not ready before it either.
-    since: stepStart(pod, now, unreadySince, status?.last?.startedAt ?? started),
-  } as const;
+  const common = { type: "Unready", container: spec.name, command: logs(pod, spec.name) } as const;
+  /** The wait begins when the probe is first due. A restart does not begin it anew if the last run failed it too. */
+  const dueSince = (delay = 0): Seconds => {
+    const last = status?.last;
+    const failedBefore = last?.startedAt !== undefined && last.startedAt >= unreadySince && lengthOf(last) >= delay;
+    const isFirstWait = status?.last?.startedAt === undefined || (delay > 0 && !failedBefore);
+    return Math.max(unreadySince, stepStart(pod, now, isFirstWait ? started : last?.startedAt) + delay);
+  };
   const budget = spec.startupBudget;
   if (!status?.started && (budget !== undefined || failure("Startup"))) {
     // Otherwise a container that is killed at the end of every budget would always be inside one.
@@ -63,6 +64,7 @@ function failingProbe(
       budget !== undefined && lengthOf(status?.last) >= budget * 0.9 && (status?.last?.startedAt ?? 0) >= unreadySince;
     return {
       ...common,
+      since: dueSince(spec.startupDelay),
       cause: "StartupProbe",
       message: failure("Startup")?.message,
       summary: sentence(`${titleOf(spec)} is running, and has not passed its startup probe`),
@@ -72,13 +74,16 @@ function failingProbe(
   }
   if (operator?.idlesUnready) return undefined;
   const event = failure("Readiness");
+  const since = dueSince(spec.readinessDelay);
   // Until the probe is seen to fail, it may not have been tried yet.
+  if (!event && !reached(visit, since + (spec.readinessRound ?? 0))) return undefined;
   const grace = (spec.readinessDelay ?? 0) + (budget ?? 0);
   // A long start has used up the spell's time, so the first failures after it get as long as any other wait.
   const triedUntil = event ? (budget === undefined ? 0 : event.firstAt + slowAfter) : Infinity;
   const patientUntil = Math.min(started + grace, triedUntil);
   return {
     ...common,
+    since,
     cause: "ReadinessProbe",
     message: event?.message,
     summary: sentence(`${titleOf(spec)} is running, and does not pass its readiness probe`),
@@ -87,28 +92,16 @@ function failingProbe(
   };
 }
 
-function notRunning({ pod, now }: Visit, { spec, status }: Container, unreadySince: Seconds): Draft | undefined {
+function notRunning({ spec, status }: Container, since: Seconds): Draft {
   const run = status?.terminated;
-  const final =
-    run &&
-    spec.role === "main" &&
-    (pod.spec.restartPolicy === "Never" || (pod.spec.restartPolicy === "OnFailure" && !failed(run)));
-  // The steps of a CI or workflow pod end one by one, and it is never ready again.
-  if (final && !failed(run)) return undefined;
   return {
     type: "Unready",
     cause: "Unknown",
     container: spec.name,
     message: status?.waiting?.message,
-    summary: sentence(
-      `${titleOf(spec)} ${final ? `exited with code ${run.exitCode}, and the pod's other containers keep it from ending` : "has stopped, and has not been restarted"}`,
-    ),
-    ...(final && {
-      hint: "Read its log. Make helpers that never exit into sidecars, so that the pod can end.",
-      command: logs(pod, spec.name),
-    }),
+    summary: sentence(`${titleOf(spec)} has stopped, and has not been restarted`),
     facts: { exitCode: (run ?? status?.last)?.exitCode, reason: run?.reason ?? status?.waiting?.reason },
-    since: stepStart(pod, now, unreadySince, final ? run.finishedAt : undefined),
+    since,
   };
 }
 

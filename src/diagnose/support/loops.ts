@@ -3,7 +3,7 @@ import { own } from "../../model/objects.js";
 import type { Memory } from "../../model/memory.js";
 import type { ContainerStatus, PodRecord, Seconds, Termination } from "../../model/records.js";
 import { parseDuration } from "../../model/time.js";
-import { type Container, stepStart, turnOf } from "./pods.js";
+import { type Container, restartPolicyOf, stepStart, turnOf } from "./pods.js";
 import { reached, type Visit } from "./visit.js";
 import { capture } from "./wording.js";
 
@@ -32,6 +32,11 @@ export function failed(run: Termination): boolean {
   return run.exitCode !== 0 || run.reason === "OOMKilled";
 }
 
+/** A restart rule had all the pod's containers replaced. The kubelet writes exit code 137 and no times for that. */
+export function isRestartByRule(run: Termination | undefined): boolean {
+  return run?.reason === "RestartingAllContainers";
+}
+
 /** What to keep of a container's failures; it is in a loop if that has a `loopSince`. */
 export function crashesOf(visit: Visit, { spec, status }: Container): (Crashes & { estimated?: boolean }) | undefined {
   if (!status || hasEndedForGood(visit, { spec, status })) return undefined;
@@ -40,7 +45,9 @@ export function crashesOf(visit: Visit, { spec, status }: Container): (Crashes &
   const run = status.terminated ?? status.last;
   const backingOff = status.waiting?.reason === "CrashLoopBackOff" || START_ERRORS.has(status.waiting?.reason);
   if (!run && !backingOff && !kept) return undefined;
-  const failedAt = run?.finishedAt ?? kept?.failedAt ?? now;
+  // Each restart by rule shows only in the start of the next run.
+  if (isRestartByRule(run) && status.runningSince === undefined && !backingOff) return kept;
+  const failedAt = run?.finishedAt ?? (isRestartByRule(run) ? status.runningSince : undefined) ?? kept?.failedAt ?? now;
 
   const again = kept !== undefined && failedAt > kept.failedAt && failedAt - kept.failedAt <= WINDOW;
   const looping = backingOff || kept?.loopSince !== undefined || again || showsTwoFailures(status);
@@ -55,7 +62,7 @@ export function crashesOf(visit: Visit, { spec, status }: Container): (Crashes &
 
 function hasEndedForGood({ pod }: Visit, { spec, status }: Required<Container>): boolean {
   if (!status.terminated || spec.role === "sidecar") return false;
-  const policy = pod.spec.restartPolicy;
+  const policy = restartPolicyOf(pod, spec);
   if (policy === "Never") return status.restarts === 0 || !failed(status.terminated);
   return !failed(status.terminated) && (spec.role === "init" || policy === "OnFailure");
 }
@@ -71,7 +78,7 @@ export function showsTwoFailures({ terminated, last, restarts }: ContainerStatus
   }
   const run = terminated ?? last;
   // A node's restart ends every container with reason Unknown, and says nothing of how long it ran.
-  if (!run || (run.startedAt === undefined && run.reason?.endsWith("Unknown"))) return false;
+  if (!run || isRestartByRule(run) || (run.startedAt === undefined && run.reason?.endsWith("Unknown"))) return false;
   return restarts >= 2 && lengthOf(run) < WINDOW;
 }
 

@@ -34,6 +34,10 @@ export function isRunning({ status }: Container): boolean {
   return status?.runningSince !== undefined;
 }
 
+export function restartPolicyOf(pod: PodRecord, { role, restartPolicy }: ContainerSpec): string {
+  return role === "sidecar" ? "Always" : (restartPolicy ?? pod.spec.restartPolicy);
+}
+
 /** It waits, and the status gives no reason beyond "not yet". */
 export function isBeingCreated(status: ContainerStatus | undefined): boolean {
   if (status?.runningSince !== undefined || status?.terminated) return false;
@@ -60,10 +64,11 @@ export function titleOf({ role, name }: ContainerSpec): string {
 
 /**
  * The latest of some times on a node. A node's clock can be off, so the answer is never before the API server
- * placed the pod, nor in the future.
+ * placed the pod, nor in the future. A restart of all containers begins every step anew, and leaves no other time.
  */
 export function stepStart(pod: PodRecord, now: Seconds, ...times: readonly (Seconds | undefined)[]): Seconds {
-  return Math.min(now, Math.max(pod.createdAt, pod.scheduledAt ?? 0, ...times.map((time) => time ?? 0)));
+  const restartedAt = conditionOf(pod, "AllContainersRestarting")?.since ?? 0;
+  return Math.min(now, Math.max(pod.createdAt, pod.scheduledAt ?? 0, restartedAt, ...times.map((time) => time ?? 0)));
 }
 
 /** When the init containers before this one had done their part. */

@@ -15,13 +15,14 @@ export type Draft = Verdict &
     readonly since: Seconds;
     readonly estimated?: boolean;
     readonly patientUntil?: Seconds;
+    readonly provenUntil?: Seconds;
     readonly culprits?: readonly CulpritRef[];
   };
 
 const NONE: readonly never[] = [];
 
 export function toFinding(draft: Draft, command: string): Finding {
-  const { type, cause, summary, since, patientUntil } = draft;
+  const { type, cause, summary, since, patientUntil, provenUntil } = draft;
   return {
     blocker: {
       type,
@@ -38,6 +39,7 @@ export function toFinding(draft: Draft, command: string): Finding {
     since,
     estimated: draft.estimated ?? false,
     patientUntil,
+    provenUntil,
     culprits: draft.culprits ?? NONE,
   };
 }
@@ -69,7 +71,7 @@ export function reached({ now, notes }: Visit, at: Seconds): boolean {
 
 /** A wait is a finding only once its step has taken too long. */
 export function whenSlow(visit: Visit, draft: Draft): Draft | undefined {
-  return reached(visit, draft.since + visit.slowAfter) ? draft : undefined;
+  return reached(visit, Math.max(draft.since, visit.fineUntil ?? 0) + visit.slowAfter) ? draft : undefined;
 }
 
 export function remember({ notes }: Visit, memory: Memory): void {

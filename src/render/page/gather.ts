@@ -20,12 +20,17 @@ export function gather(model: ReadModel, query: WorkloadQuery, show: Show): Omit
   const shown = show === "all" ? page.workloads : page.workloads.filter(needsAttention);
   const each = query.workload ? clamp(Math.floor(MANY_MEMBERS / shown.length), FEW_MEMBERS, MANY_MEMBERS) : FEW_MEMBERS;
   return {
-    freshness: model.freshness(),
+    freshness: model.freshness(query),
     namespaces: model
       .namespaces()
       .filter((name) => visible?.has(name) ?? true)
       .slice(0, NAMESPACES),
-    totals: { stuck: total({ stuck: true }), blocked: total({ blocked: true }), all: total({}) },
+    totals: {
+      stuck: total({ stuck: true }),
+      blocked: total({ blocked: true }),
+      failed: total({ failed: true }),
+      all: total({}),
+    },
     culprits: model.culprits({ namespace, visible, limit: CULPRITS }).culprits.filter(({ members }) => members > 1),
     workloads: shown.map((workload) => withMembers(model, workload, { ...query, limit: each }, show)),
     isFirstPage: query.continue === undefined,
@@ -34,8 +39,10 @@ export function gather(model: ReadModel, query: WorkloadQuery, show: Show): Omit
 }
 
 /** Just those that the read model sorts ahead of the whole ones. */
-function needsAttention({ blocked, ready, desired, rollup, conditions }: Workload): boolean {
-  return blocked || ready < desired || Object.values(rollup).includes(true) || conditions.length > 0;
+function needsAttention({ blocked, ready, desired, rollup, conditions, failure }: Workload): boolean {
+  return (
+    blocked || failure !== null || ready < desired || Object.values(rollup).includes(true) || conditions.length > 0
+  );
 }
 
 function withMembers(model: ReadModel, workload: Workload, query: WorkloadQuery, show: Show): WorkloadView {

@@ -78,15 +78,22 @@ function notices({ notice, freshness }: PageView): Html {
   </div>`;
 }
 
-function headline({ totals: { stuck, blocked, all }, filters: { namespace } }: PageView): Html {
+function headline({ totals: { stuck, blocked, failed, all }, filters: { namespace }, freshness }: PageView): Html {
   const are = (count: number): string => `${counted(count, "workload")} ${count === 1 ? "is" : "are"}`;
   // A misspelt namespace must not read as an all-clear.
-  const clear = all ? "Nothing is blocked" : "No workloads found";
-  const calm = blocked ? `${are(blocked)} blocked` : clear;
+  const clear = all
+    ? freshness.stale
+      ? "Nothing was seen to be blocked"
+      : "Nothing is blocked"
+    : "No workloads found";
+  const failures = `${counted(failed, "workload")} ${failed === 1 ? "has" : "have"} failed`;
+  const calm = blocked ? `${are(blocked)} blocked` : failed ? failures : clear;
+  const alsoFailed =
+    blocked > 0 && failed > 0 && html`<a href="${href("", { namespace, failed: "true" })}">${failures}</a>. `;
   const waiting = stuck > 0 && blocked > stuck && `${formatCount(blocked - stuck)} more blocked, but not yet stuck. `;
   return html`<div class="headline">
     <h1>${stuck ? `${are(stuck)} stuck` : calm}</h1>
-    <p class="muted">${waiting}${counted(all, "workload")} in ${namespace ?? "view"}.</p>
+    <p class="muted">${waiting}${alsoFailed}${counted(all, "workload")} in ${namespace ?? "view"}.</p>
   </div>`;
 }
 
@@ -128,7 +135,7 @@ function filterForm({ filters, namespaces }: PageView): Html {
       </select>
     </label>
     ${filters.cause && field("cause", "Cause")} ${filters.stuck && field("stuck", "Stuck")}
-    ${filters.blocked && field("blocked", "Blocked")}
+    ${filters.blocked && field("blocked", "Blocked")} ${filters.failed && field("failed", "Failed")}
     <label>
       Show
       <select name="show">

@@ -16,14 +16,7 @@ export function memberItem(member: MemberDetail): Html {
     </div>
     <div class="why">
       <p class="summary">${member.summary}</p>
-      ${blocker?.hint && html`<p class="hint">${blocker.hint}</p>`}
-      ${
-        blocker?.command &&
-        html`<div class="command" id="${id}/command">
-          <code>${blocker.command}</code>
-          <button type="button" data-copy aria-label="Copy the command for ${name}">Copy</button>
-        </div>`
-      }
+      ${advice(blocker, id, name)}
       <details id="${id}/details">
         <summary>${blocker ? "Message, facts and timeline" : "Timeline"}</summary>
         <dl>
@@ -34,6 +27,18 @@ export function memberItem(member: MemberDetail): Html {
       </details>
     </div>
   </li>`;
+}
+
+/** The hint and the command. `id` is that of the element around them. */
+export function advice(blocker: Blocker | null | undefined, id: string, name: string): Content {
+  return [
+    blocker?.hint && html`<p class="hint">${blocker.hint}</p>`,
+    blocker?.command &&
+      html`<div class="command" id="${id}/command">
+        <code>${blocker.command}</code>
+        <button type="button" data-copy aria-label="Copy the command for ${name}">Copy</button>
+      </div>`,
+  ];
 }
 
 function evidence(blocker: Blocker): Content {

@@ -5,7 +5,17 @@ import { terminalText } from "../text.js";
 export const SHOWS = ["attention", "stuck", "all"] as const;
 export type Show = (typeof SHOWS)[number];
 
-export const FILTER_KEYS = ["namespace", "workload", "kind", "blocker", "cause", "stuck", "blocked", "show"] as const;
+export const FILTER_KEYS = [
+  "namespace",
+  "workload",
+  "kind",
+  "blocker",
+  "cause",
+  "stuck",
+  "blocked",
+  "failed",
+  "show",
+] as const;
 /** As they stand in the URL, several values joined by commas. */
 export type Filters = Readonly<Partial<Record<(typeof FILTER_KEYS)[number], string>>>;
 
@@ -23,7 +33,7 @@ export interface PageView {
   /** Offered in the filter. */
   readonly namespaces: readonly string[];
   /** Workloads in the chosen namespaces, whatever the other filters say. */
-  readonly totals: { readonly stuck: number; readonly blocked: number; readonly all: number };
+  readonly totals: { readonly stuck: number; readonly blocked: number; readonly failed: number; readonly all: number };
   readonly culprits: CulpritsAnswer["culprits"];
   readonly workloads: readonly WorkloadView[];
   readonly isFirstPage: boolean;

@@ -1,17 +1,19 @@
 import type { Workload } from "../../model/answers.js";
 import { kindName } from "../../model/kinds.js";
 import { formatDuration } from "../../model/time.js";
-import { blockerName, counted, formatCount, secondsBetween } from "../words.js";
+import { asOfIn, blockerName, counted, formatCount, haltOf, secondsBetween } from "../words.js";
 import { html, type Html } from "./html.js";
-import { memberItem } from "./member.js";
+import { advice, memberItem } from "./member.js";
 import { href, type PageView, segments, type WorkloadView } from "./view.js";
 
 export function workloadCard({ workload, members, more }: WorkloadView, { filters, freshness }: PageView): Html {
-  const { namespace, name, blockedSince } = workload;
+  const { namespace, name, blockedSince, failure } = workload;
+  const since = blockedSince ?? failure?.at;
+  const id = `workload/${segments(namespace, kindName(workload), name)}`;
   const kind = kindName(workload);
   const only = { namespace, kind, workload: name };
   const status = statusOf(workload);
-  const blockers = workload.blockers.map(
+  const blockers = (blockedSince || !failure ? workload : failure).blockers.map(
     (blocker) =>
       html`<a
         class="chip"
@@ -22,7 +24,7 @@ export function workloadCard({ workload, members, more }: WorkloadView, { filter
   const rest = filters.workload
     ? html`<a href="${href("members", { ...only, format: "table" })}">${counted(more, "more member")}, as a table</a>`
     : html`<a href="${href("", { ...only, show: "all" })}">${counted(more, "more member")}</a>`;
-  return html`<article class="workload ${status.toLowerCase()}" id="workload/${segments(namespace, kind, name)}">
+  return html`<article class="workload ${status.toLowerCase()}" id="${id}">
     <header>
       <h3><a href="${href("", { ...only, show: "all" })}">${name}</a></h3>
       <p class="muted">
@@ -32,22 +34,30 @@ export function workloadCard({ workload, members, more }: WorkloadView, { filter
       <p class="verdict">
         ${blockers}
         <strong class="badge"
-          >${status}${blockedSince && ` ${formatDuration(secondsBetween(blockedSince, freshness.asOf))}`}</strong
+          >${status}${since && ` ${formatDuration(secondsBetween(since, asOfIn(namespace, freshness)))}`}</strong
         >
       </p>
     </header>
     ${
-      members.length
-        ? html`<ul>
-            ${members.map(memberItem)}
-          </ul>`
-        : html`<p class="more">${workload.summary}</p>`
+      (failure ?? haltOf(workload) ?? members.length === 0) &&
+      html`<div class="more">
+        <p class="summary">${workload.summary}</p>
+        ${members.length === 0 && advice(failure?.blockers[0], id, name)}
+      </div>`
+    }
+    ${
+      members.length > 0 &&
+      html`<ul>
+        ${members.map(memberItem)}
+      </ul>`
     }
     ${more > 0 && html`<p class="more">${rest}</p>`}
   </article>`;
 }
 
-function statusOf({ stuck, blocked, phase }: Workload): string {
+function statusOf(workload: Workload): string {
+  const { stuck, blocked, failure, phase } = workload;
   if (stuck) return "Stuck";
-  return blocked ? "Blocked" : phase;
+  if (blocked) return "Blocked";
+  return failure ? "Failed" : haltOf(workload) ? "Halted" : phase;
 }

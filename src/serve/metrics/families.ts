@@ -1,7 +1,7 @@
 /** The metrics that follow the cluster, each declared once. docs/metrics.md is checked against these. */
 import type { CulpritRef } from "../../model/blocker.js";
 import type { Culprit } from "../../model/answers.js";
-import type { MemberMeasure, Sample, SourceMeasure, WorkloadMeasure } from "../../model/measures.js";
+import type { Measures, MemberMeasure, Sample, SourceMeasure, WorkloadMeasure } from "../../model/measures.js";
 import { labelText } from "./labels.js";
 
 /** Everything that one scrape shows, taken at one moment. Workloads and members come with their labels as text. */
@@ -16,6 +16,7 @@ export interface Snapshot {
   readonly dropped: number;
   readonly culprits: readonly Culprit[];
   readonly stale: boolean;
+  readonly namespaces: ReturnType<Measures["namespaces"]>;
   readonly sources: readonly SourceMeasure[];
   readonly stateFileErrors: number;
   readonly version: string;
@@ -50,6 +51,10 @@ const perMember =
     each(troubled, extras);
 const samples = (all: readonly Sample[]): Series[] => all.map(({ labels, value }) => [labelText(labels), value]);
 
+function byBlocker(blockers: WorkloadMeasure["blockers"]): Extra[] {
+  return blockers.map(({ type, cause, members }) => [{ blocker: type, cause }, members]);
+}
+
 function culpritLabels({ kind, namespace, name }: CulpritRef | Culprit): Record<string, string> {
   return { culprit_kind: kind, culprit: namespace ? `${namespace}/${name}` : name };
 }
@@ -71,9 +76,7 @@ export const FAMILIES: readonly Family[] = [
   {
     name: "holdup_workload_blocker",
     help: "Members of the workload that have this blocker.",
-    series: perWorkload(({ blockers }) =>
-      blockers.map(({ type, cause, members }) => [{ blocker: type, cause }, members]),
-    ),
+    series: perWorkload(({ blockers }) => byBlocker(blockers)),
   },
   {
     name: "holdup_workload_culprit",
@@ -94,6 +97,36 @@ export const FAMILIES: readonly Family[] = [
     name: "holdup_workload_flag",
     help: "1 for each roll-up flag that is set, and for replicaFailure.",
     series: perWorkload(({ flags }) => flags.map((flag) => [{ flag }, 1])),
+  },
+  {
+    name: "holdup_workload_service",
+    help: "During a blocked spell: 1 for a workload that is meant to keep running, 0 for a job or a bare pod.",
+    series: perWorkload(({ service }) => plain(service === undefined ? undefined : Number(service))),
+  },
+  {
+    name: "holdup_workload_recovering",
+    help: "1 in the last minute of a spell, when no member is blocked any more.",
+    series: perWorkload(({ recovering }) => plain(recovering ? 1 : undefined)),
+  },
+  {
+    name: "holdup_workload_failed",
+    help: "1 from when the workload has failed until it is deleted or a later run succeeds.",
+    series: perWorkload(({ failure }) => (failure ? [[{ reason: failure.reason }, 1]] : [])),
+  },
+  {
+    name: "holdup_workload_failed_seconds",
+    help: "Age of the workload's latest failure.",
+    series: perWorkload(({ failure }) => plain(failure?.seconds)),
+  },
+  {
+    name: "holdup_workload_failure_witnessed",
+    help: "1 if that failure happened while holdup was watching, 0 if it is from before.",
+    series: perWorkload(({ failure }) => plain(failure && Number(failure.witnessed))),
+  },
+  {
+    name: "holdup_workload_failure_blocker",
+    help: "Last members of the failed workload that had this blocker.",
+    series: perWorkload(({ failure }) => byBlocker(failure?.blockers ?? [])),
   },
   {
     name: "holdup_member_info",
@@ -145,6 +178,11 @@ export const FAMILIES: readonly Family[] = [
     series: ({ lost }) => samples(lost),
   },
   { name: "holdup_stale", help: "1 while pods cannot be watched.", series: ({ stale }) => [["", Number(stale)]] },
+  {
+    name: "holdup_namespace_stale",
+    help: "For each namespace that is watched by name: 1 while its pods cannot be watched.",
+    series: ({ namespaces }) => namespaces.map(({ namespace, stale }) => [labelText({ namespace }), Number(stale)]),
+  },
   {
     name: "holdup_source_up",
     help: "1 while the resource can be listed and watched.",

@@ -56,6 +56,7 @@ async function takeSnapshot(
     dropped,
     culprits: model.culprits({ limit: TOP_CULPRITS }).culprits,
     stale: model.freshness().stale,
+    namespaces: measures.namespaces(),
     sources: measures.sources(),
     stateFileErrors: stateFileErrors(),
     version,

@@ -44,7 +44,10 @@ const container = fields<Records.ContainerSpec>({
   requests: labels,
   memoryLimit: name.optional(),
   startupBudget: z.number().min(0).optional(),
+  startupDelay: count.optional(),
   readinessDelay: count.optional(),
+  readinessRound: z.number().min(0).optional(),
+  restartPolicy: name.optional(),
   hasPostStart: flag,
 });
 
@@ -155,12 +158,15 @@ const controller = fields<Records.ControllerRecord>({
   templateLabels: labels,
   templateAnnotations: annotations,
   observed: flag,
+  edited: flag.optional(),
   wanted: count,
   current: count,
   ready: count,
   updated: count,
   suspended: flag,
   conditions: z.array(condition),
+  overdue: condition.optional(),
+  pausedAt: seconds.optional(),
   updatesOnDelete: flag.optional(),
   statefulSet: fields<NonNullable<Records.ControllerRecord["statefulSet"]>>({
     ordered: flag,
@@ -176,7 +182,17 @@ const controller = fields<Records.ControllerRecord>({
     failedIndexes: count,
     startedAt: seconds.optional(),
     managedBy: name.optional(),
+    containers: names.optional(),
   }).optional(),
+});
+
+const cronJob = fields<Records.CronJobRecord>({
+  type: z.literal("cronJob"),
+  kind: z.literal("CronJob"),
+  ...meta,
+  suspended: flag,
+  removesFailedJobs: flag,
+  lastSuccessAt: seconds.optional(),
 });
 
 /** Bounded in depth, as slimming bounds it, so that nothing that walks it can overflow the stack. */
@@ -203,6 +219,7 @@ const records: Record<Records.ClusterRecord["type"], z.ZodType> = {
   attachment,
   namespace,
   controller,
+  cronJob,
   custom,
 };
 const record = z.discriminatedUnion(

@@ -1,7 +1,8 @@
 import type { Interests } from "../../model/changes.js";
-import type { ControllerKind, ControllerRecord, Identity } from "../../model/records.js";
+import type { ControllerKind, ControllerRecord, CronJobRecord, Identity } from "../../model/records.js";
 import { annotationsOf, createdAtOf, isTrue, ownerOf, slimCondition } from "./meta.js";
-import { count, labels, mapAll, object, objects, type Raw, text, time, word } from "./values.js";
+import { share } from "./share.js";
+import { count, labels, mapAll, object, objects, type Raw, text, texts, time, word } from "./values.js";
 
 type Counts = readonly [wanted: unknown, current: unknown, ready: unknown, updated: unknown];
 
@@ -22,6 +23,7 @@ export function controllerSlimmer(group: string, kind: ControllerKind) {
     const status = object(raw.status);
     const template = object(object(spec.template).metadata);
     const [wanted, current, ready, updated] = countsOf(kind, spec, status);
+    const progress = objects(status.conditions).find(({ type }) => type === "Progressing");
     const hasStrategy = kind === "StatefulSet" || kind === "DaemonSet";
     return {
       type: "controller",
@@ -38,12 +40,15 @@ export function controllerSlimmer(group: string, kind: ControllerKind) {
       templateLabels: labels(template.labels),
       templateAnnotations: annotationsOf(template, interests.annotations),
       observed: kind === "Job" || (count(status.observedGeneration) ?? 0) >= (count(metadata.generation) ?? 0),
+      edited: (count(metadata.generation) ?? 0) > 1 || undefined,
       wanted: count(wanted) ?? 1,
       current: count(current) ?? 0,
       ready: count(ready) ?? 0,
       updated: count(updated) ?? 0,
       suspended: spec.suspend === true || spec.paused === true,
       conditions: mapAll(objects(status.conditions).filter(isNotable), slimCondition),
+      overdue: progress?.reason === "ProgressDeadlineExceeded" ? slimCondition(progress) : undefined,
+      pausedAt: progress?.reason === "DeploymentPaused" ? time(progress.lastTransitionTime) : undefined,
       updatesOnDelete: hasStrategy ? object(spec.updateStrategy).type === "OnDelete" : undefined,
       statefulSet: kind === "StatefulSet" ? statefulSetOf(spec, status) : undefined,
       job: kind === "Job" ? jobOf(spec, status) : undefined,
@@ -62,6 +67,7 @@ function statefulSetOf(spec: Raw, status: Raw): ControllerRecord["statefulSet"] 
 }
 
 function jobOf(spec: Raw, status: Raw): ControllerRecord["job"] {
+  const containers = objects(object(object(spec.template).spec).containers).map(({ name }) => name);
   return {
     completions: count(spec.completions),
     succeeded: count(status.succeeded) ?? 0,
@@ -69,6 +75,24 @@ function jobOf(spec: Raw, status: Raw): ControllerRecord["job"] {
     failedIndexes: countIndexes(status.failedIndexes),
     startedAt: time(status.startTime),
     managedBy: word(spec.managedBy),
+    containers: containers.length > 0 ? share(texts(containers)) : undefined,
+  };
+}
+
+export function slimCronJob(raw: Raw, { namespace, name, uid }: Identity): CronJobRecord {
+  const spec = object(raw.spec);
+  const timeToLive = count(object(object(spec.jobTemplate).spec).ttlSecondsAfterFinished);
+  return {
+    type: "cronJob",
+    kind: "CronJob",
+    namespace,
+    name,
+    uid,
+    createdAt: createdAtOf(raw),
+    deletedAt: time(object(raw.metadata).deletionTimestamp),
+    suspended: spec.suspend === true,
+    removesFailedJobs: timeToLive !== undefined || spec.failedJobsHistoryLimit === 0,
+    lastSuccessAt: time(object(raw.status).lastSuccessfulTime),
   };
 }
 

@@ -1,6 +1,6 @@
 import type { CustomResource, Interests } from "../../model/changes.js";
 import type { ClusterRecord, ControllerKind, Identity } from "../../model/records.js";
-import { controllerSlimmer } from "./controller.js";
+import { controllerSlimmer, slimCronJob } from "./controller.js";
 import { customSlimmer } from "./custom.js";
 import { slimEvent } from "./event.js";
 import { slimAttachment, slimClaim, slimNamespace, slimNode } from "./infrastructure.js";
@@ -16,6 +16,8 @@ export interface Kind {
   readonly plural: string;
   readonly kind: string;
   readonly namespaced: boolean;
+  /** It only refines answers, and older roles do not grant it. Being unable to read it is no fault. */
+  readonly dispensable?: boolean;
   readonly slim: (raw: Raw, identity: Identity, interests: Interests) => ClusterRecord | undefined;
 }
 
@@ -37,6 +39,7 @@ export const BUILT_IN_KINDS: readonly Kind[] = [
   controller("apps", "StatefulSet"),
   controller("apps", "DaemonSet"),
   controller("batch", "Job"),
+  { ...builtIn("batch", "CronJob", slimCronJob), dispensable: true },
   controller("", "ReplicationController"),
   builtIn("", "Namespace", slimNamespace, false),
 ];

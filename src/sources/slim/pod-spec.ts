@@ -45,7 +45,10 @@ function slimContainer(raw: Raw, role: ContainerSpec["role"]): ContainerSpec {
     requests: Object.assign({}, stringMap(limits), stringMap(requests)),
     memoryLimit: scalar(object(limits).memory),
     startupBudget: isObject(startupProbe) ? budgetOf(startupProbe) : undefined,
+    startupDelay: count(object(startupProbe).initialDelaySeconds) || undefined,
     readinessDelay: isObject(readinessProbe) ? (count(readinessProbe.initialDelaySeconds) ?? 0) : undefined,
+    readinessRound: isObject(readinessProbe) ? roundOf(readinessProbe) : undefined,
+    restartPolicy: role === "sidecar" ? undefined : text(raw.restartPolicy),
     hasPostStart: isObject(object(raw.lifecycle).postStart),
   };
 }
@@ -54,6 +57,10 @@ function slimContainer(raw: Raw, role: ContainerSpec["role"]): ContainerSpec {
 function budgetOf(probe: Raw): number {
   const delay = count(probe.initialDelaySeconds) ?? 0;
   return delay + (count(probe.failureThreshold) || 3) * (count(probe.periodSeconds) || 10);
+}
+
+function roundOf(probe: Raw): number {
+  return (count(probe.successThreshold) || 1) * (count(probe.periodSeconds) || 10);
 }
 
 function claimsOf(volumes: readonly Raw[], podName: string): PodSpec["claims"] {

@@ -19,4 +19,6 @@ export interface Operator {
 export interface Adapter {
   readonly groupings: readonly Grouping[];
   readonly operator?: Operator;
+  /** Its runs fail in the ordinary course of things, and it tells their owners itself. */
+  readonly reportsFailures?: boolean;
 }

@@ -13,4 +13,5 @@ export const buildkite: Adapter = {
     { ...STEP, kind: "BuildkitePipeline", nameFrom: ["buildkite.com/pipeline-slug"] },
     { ...STEP, kind: "BuildkiteQueue", nameFrom: ["tag.buildkite.com/queue"] },
   ],
+  reportsFailures: true,
 };

@@ -4,7 +4,7 @@ import type { Refusal } from "../../model/diagnosis.js";
 import type { CustomRecord, Json, PodRecord, Seconds } from "../../model/records.js";
 import { count, type Demand, failureOf, hasEnded, type Household, isReady, wantsNothing } from "../demand.js";
 import type { Adapter } from "./adapter.js";
-import { at, list, named, text, whole } from "./fields.js";
+import { at, list, named, seconds, text, whole } from "./fields.js";
 
 const GROUP = "gateway.dask.org";
 const CLUSTER = `${GROUP}/cluster`;
@@ -34,6 +34,7 @@ function slim(object: unknown): Json {
     active: at(object, "spec.active") !== false,
     replicas: whole(object, "spec.replicas"),
     phase: text(object, "status.phase"),
+    endedAt: seconds(object, "status.completionTime"),
     scheduled: text(object, "status.schedulerPod") !== undefined,
     faultyKeys: { scheduler: faultyKeys(config, "scheduler"), worker: faultyKeys(config, "worker") },
   };
@@ -49,7 +50,10 @@ function environmentFault({ data }: CustomRecord, role: Role, since: Seconds): R
 function demand(cluster: CustomRecord, household: Household): Demand {
   const { namespace, name, data } = cluster;
   const phase = text(data, "phase");
-  if (phase === "Failed") return wantsNothing("Failed");
+  if (phase === "Failed") {
+    const error = { reason: "Failed", message: "" };
+    return { ...wantsNothing("Failed"), ended: { at: whole(data, "endedAt") ?? cluster.createdAt, error } };
+  }
   if (phase === "Stopped" || at(data, "active") === false || cluster.deletedAt !== undefined) {
     return wantsNothing("Succeeded");
   }

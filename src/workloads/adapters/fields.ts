@@ -23,6 +23,10 @@ export function whole(value: unknown, path: string): number | undefined {
   return typeof found === "number" && Number.isInteger(found) && found >= 0 && found <= MAX_COUNT ? found : undefined;
 }
 
+export function seconds(value: unknown, path: string): number | undefined {
+  return Math.floor(Date.parse(text(value, path) ?? "") / 1000) || undefined;
+}
+
 export function list(value: unknown, path: string): readonly unknown[] {
   const found = at(value, path);
   return Array.isArray(found) ? found : [];

@@ -53,6 +53,13 @@ export function operatorOf({ group, kind }: Pick<CustomRecord, "group" | "kind">
   return OPERATORS.find(({ resource }) => resource.group === group && resource.kind === kind);
 }
 
+/** Whether workloads of this API group have their failures reported by their own system. */
+export function reportsOwnFailures(group: string): boolean {
+  return ADAPTERS.some(
+    ({ reportsFailures, groupings }) => reportsFailures && groupings.some((row) => row.group === group),
+  );
+}
+
 export function leads(pod: PodRecord): boolean {
   return OPERATORS.some((operator) => operator.leads?.(pod));
 }

@@ -1,16 +1,18 @@
 /** KubeRay. A RayCluster's owner, a RayJob or RayService, is its workload. */
 import type { OperatorReport } from "../../model/diagnosis.js";
-import type { CustomRecord, EventRecord, Json, PodRecord } from "../../model/records.js";
+import type { CustomRecord, EventRecord, Json, PodRecord, Seconds } from "../../model/records.js";
 import { count, type Demand, type Failure, failureOf, type Household, isReady, wantsNothing } from "../demand.js";
 import { standingRefusal } from "../refusals.js";
 import type { Adapter } from "./adapter.js";
-import { at, list, MAX_COUNT, named, text, whole } from "./fields.js";
+import { at, list, MAX_COUNT, named, seconds, text, whole } from "./fields.js";
 
 const CLUSTER = "ray.io/cluster";
 const GROUP = "ray.io/group";
 const NODE_TYPE = "ray.io/node-type";
 const HEAD_GROUP = "headgroup";
 const HEAD = "head";
+/** The container that a RayJob in `SidecarMode` adds to the head pod. The cluster outlives it. */
+const SUBMITTER = "ray-job-submitter";
 const OPERATOR = "ray.io/kuberay-operator";
 const INVALID = ["InvalidRayClusterSpec", "InvalidRayClusterMetadata", "InvalidRayClusterStatus"];
 
@@ -37,14 +39,12 @@ function slim(object: unknown): Json {
   const failure = list(object, "status.conditions").find(
     (condition) => text(condition, "type") === "ReplicaFailure" && text(condition, "status") === "True",
   );
-  const since = Date.parse(text(failure, "lastTransitionTime") ?? "") / 1000;
+  const since = seconds(failure, "lastTransitionTime");
   return {
     // One that is managed elsewhere, as by MultiKueue, gets no pods here.
     suspended: at(object, "spec.suspend") === true || (text(object, "spec.managedBy") ?? OPERATOR) !== OPERATOR,
     groups: named(object, "spec.workerGroupSpecs", "groupName").map(([name, group]) => ({ name, pods: podsOf(group) })),
-    failure: failure
-      ? { reason: text(failure, "reason"), message: text(failure, "message"), since: Math.floor(since) || undefined }
-      : undefined,
+    failure: failure ? { reason: text(failure, "reason"), message: text(failure, "message"), since } : undefined,
   };
 }
 
@@ -77,12 +77,22 @@ function createFailure(cluster: CustomRecord, household: Household, role: string
   );
 }
 
+function jobEnding(pods: readonly PodRecord[], createdAt: Seconds): Demand["ended"] {
+  const head = pods.find((pod) => isHead(pod) && pod.deletedAt === undefined);
+  const run = head?.statuses.find(({ name }) => name === SUBMITTER)?.terminated;
+  if (!run) return undefined;
+  const error = { reason: "JobFailed", message: `Container ${SUBMITTER} exited with code ${run.exitCode}.` };
+  return { at: run.finishedAt ?? createdAt, error: run.exitCode === 0 ? undefined : error };
+}
+
 function demand(cluster: CustomRecord, household: Household): Demand {
   const { namespace, name, data } = cluster;
   const reported = reportedFailure(cluster);
   if (at(data, "suspended") === true || cluster.deletedAt !== undefined) {
     return { ...wantsNothing("Suspended"), failure: reported };
   }
+  const ended = jobEnding(household.pods, cluster.createdAt);
+  if (ended) return { ...wantsNothing(ended.error ? "Failed" : "Succeeded"), ended };
   const workers = list(data, "groups").map((each) => ({
     group: text(each, "name") ?? "",
     wanted: whole(each, "pods") ?? 0,

@@ -46,10 +46,10 @@ function deleteFailure(controller: ControllerRecord, household: Household, short
 export function builtInDemand(controller: ControllerRecord, household: Household): Demand {
   if (controller.deletedAt !== undefined) return wantsNothing("Suspended");
   const shortfall = SHORTFALLS[controller.kind](controller, household);
-  const { desired, phase, missing, mayWantMore } = shortfall;
+  const { desired, phase, missing, mayWantMore, halt } = shortfall;
   const failure = deleteFailure(controller, household, shortfall);
   const refusal = missing > 0 || mayWantMore ? createRefusal(controller, household) : undefined;
-  if (missing <= 0 && !refusal) return { desired, phase, absences: [], failure };
+  if (missing <= 0 && !refusal) return { desired, phase, absences: [], failure, halt };
 
   const absence = {
     controller: { kind: controller.kind, namespace: controller.namespace, name: controller.name },
@@ -61,5 +61,5 @@ export function builtInDemand(controller: ControllerRecord, household: Household
     excusedUntil: shortfall.excusedUntil,
     refusal,
   };
-  return { desired, phase, absences: [absence], failure: failureOf("FailedCreate", refusal) ?? failure };
+  return { desired, phase, absences: [absence], failure: failureOf("FailedCreate", refusal) ?? failure, halt };
 }

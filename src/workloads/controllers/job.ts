@@ -1,3 +1,4 @@
+import type { Run } from "../../model/endings.js";
 import type { ControllerRecord } from "../../model/records.js";
 import type { WorkloadPhase } from "../../model/vocabulary.js";
 import { count, hasEnded } from "../demand.js";
@@ -8,10 +9,20 @@ const FIRST_BACK_OFF = 10;
 const LONGEST_BACK_OFF = 600;
 const JOB_CONTROLLER = "kubernetes.io/job-controller";
 
+/** In each pair the first is set when the outcome is certain, and the second once the pods have stopped. */
+const FAILED = ["FailureTarget", "Failed"];
+const SUCCEEDED = ["SuccessCriteriaMet", "Complete"];
+
+export function jobEnding({ conditions, createdAt }: ControllerRecord): Pick<Run, "at" | "error"> | undefined {
+  const failure = conditions.find(({ type }) => FAILED.includes(type));
+  const end = failure ?? conditions.find(({ type }) => SUCCEEDED.includes(type));
+  const error = failure && { reason: failure.reason ?? "Failed", message: failure.message ?? "" };
+  return end && { at: end.since ?? createdAt, error };
+}
+
 function phaseOf(controller: ControllerRecord): WorkloadPhase {
-  const has = (...types: string[]): boolean => controller.conditions.some(({ type }) => types.includes(type));
-  if (has("Failed", "FailureTarget")) return "Failed";
-  if (has("Complete", "SuccessCriteriaMet")) return "Succeeded";
+  const ending = jobEnding(controller);
+  if (ending) return ending.error ? "Failed" : "Succeeded";
   return controller.suspended ? "Suspended" : "Progressing";
 }
 
@@ -28,7 +39,7 @@ export const job: ShortfallOf = (controller, household) => {
   );
   const failed = Math.max(
     controller.job.failed,
-    count(pods, (pod) => pod.phase === "Failed"),
+    count(pods, (pod) => pod.phase === "Failed") + (household.lostPods ?? 0),
   );
   const running = present(
     controller,
@@ -46,7 +57,8 @@ export const job: ShortfallOf = (controller, household) => {
     desired,
     phase,
     missing: managedBy === JOB_CONTROLLER ? desired - running : 0,
-    since: succeeded + failed + running === 0 ? startedAt : undefined,
+    // Its counts are also zero after a resumption, an ignored failure or a deletion, so they do not date the absence.
+    since: startedAt === undefined && !controller.edited && failed + running === 0 ? controller.createdAt : undefined,
     excusedUntil: failed > 0 && absentSince !== undefined ? absentSince + backOff : undefined,
   };
 };

@@ -1,5 +1,6 @@
 /** Controllers of interchangeable pods. */
-import { count, isActive } from "../demand.js";
+import type { ControllerRecord } from "../../model/records.js";
+import { count, type Failure, type Household, isActive } from "../demand.js";
 import { present, rolloutPhase, type ShortfallOf } from "./shortfall.js";
 
 export const replicaSet: ShortfallOf = (controller, household) => {
@@ -8,7 +9,8 @@ export const replicaSet: ShortfallOf = (controller, household) => {
     desired: controller.wanted,
     phase: rolloutPhase(controller, household, true),
     missing: controller.wanted - have,
-    since: !controller.observed && household.pods.length === 0 ? controller.createdAt : undefined,
+    // Every change to its spec leaves it unobserved for a moment, so only an unchanged one is known to be new.
+    since: !controller.observed && !controller.edited && household.pods.length === 0 ? controller.createdAt : undefined,
   };
 };
 
@@ -18,13 +20,28 @@ export const deployment: ShortfallOf = (controller, household) => {
   const refused = controller.conditions.some((condition) => condition.type === "ReplicaFailure");
   const barren = household.inView("replicasets") && !controller.suspended;
   const speaks = household.children.length === 0 && (barren || refused);
+  const phase = rolloutPhase(controller, household, updated >= wanted && current <= updated);
   return {
     desired: wanted,
-    phase: rolloutPhase(controller, household, updated >= wanted && current <= updated),
+    phase,
     missing: speaks ? wanted - current : 0,
-    since: refused ? undefined : controller.createdAt,
+    since: refused || controller.edited ? undefined : controller.createdAt,
+    halt: phase === "Ready" ? undefined : haltOf(controller, household),
   };
 };
+
+/** A paused Deployment still scales, so the pause is in the way only where it lacks its newest revision's pods. */
+function haltOf(controller: ControllerRecord, { children, inView }: Household): Failure | undefined {
+  const { observed, suspended, overdue, current, updated, wanted, createdAt } = controller;
+  if (!observed) return undefined;
+  const neverStarted = wanted > 0 && current === 0 && children.length === 0 && inView("replicasets");
+  if (suspended && (current > updated || neverStarted)) {
+    return { reason: "DeploymentPaused", message: "Deployment is paused", since: controller.pausedAt ?? createdAt };
+  }
+  return (
+    overdue && { reason: "ProgressDeadlineExceeded", message: overdue.message ?? "", since: overdue.since ?? createdAt }
+  );
+}
 
 /** A node's pod is replaced only once the old one is gone, so finished and terminating pods hold their place. */
 export const daemonSet: ShortfallOf = (controller, household) => {

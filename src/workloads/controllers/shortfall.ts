@@ -1,7 +1,7 @@
 import type { Absence } from "../../model/diagnosis.js";
 import type { ControllerRecord } from "../../model/records.js";
 import type { WorkloadPhase } from "../../model/vocabulary.js";
-import { count, type Household, isReady } from "../demand.js";
+import { count, type Failure, type Household, isReady } from "../demand.js";
 
 /** One kind's own arithmetic. What all built-in controllers share is in `index.ts`. */
 export interface Shortfall extends Partial<Pick<Absence, "name" | "since" | "excusedUntil">> {
@@ -10,6 +10,7 @@ export interface Shortfall extends Partial<Pick<Absence, "name" | "since" | "exc
   readonly missing: number;
   /** It may be trying to create a pod beyond its count, which only a refusal would show. */
   readonly mayWantMore?: boolean;
+  readonly halt?: Failure;
 }
 
 export type ShortfallOf = (controller: ControllerRecord, household: Household) => Shortfall;

@@ -1,0 +1,90 @@
+/** What held up a Job whose pods were deleted before holdup saw them. Their events outlive them by an hour. */
+import type { Finding, Surroundings } from "../model/diagnosis.js";
+import type { ContainerStatus, ControllerRecord, EventRecord, PodRecord, Seconds } from "../model/records.js";
+import { diagnoseAbsence } from "./families/absence.js";
+import { diagnosePod } from "./pod.js";
+import { latest } from "./support/pods.js";
+import { imageIn } from "./support/pulls.js";
+import { capture } from "./support/wording.js";
+
+/** The cluster is no longer as it was when the pod waited, so only the events are believed. */
+const NOTHING_IN_VIEW: Surroundings = {
+  knows: () => false,
+  node: () => undefined,
+  nodes: () => [],
+  claim: () => undefined,
+  claimEvents: () => [],
+  claimUsers: () => [],
+  attachments: () => [],
+};
+
+/** Events do not keep where the pod ran. */
+const UNKNOWN_NODE = "unknown";
+
+export function diagnoseLeftovers(
+  job: ControllerRecord,
+  failedAt: Seconds,
+  eventsAbout: (kind: string, name: string) => readonly EventRecord[],
+): Finding | undefined {
+  const { namespace, name, uid } = job;
+  const isAttempt = ({ reason, about }: EventRecord): boolean =>
+    (reason === "SuccessfulCreate" || reason === "FailedCreate") && (about.uid ?? uid) === uid;
+  const attempt = latest(eventsAbout("Job", name), isAttempt);
+  if (attempt?.reason === "FailedCreate") {
+    const refusal = { message: attempt.message, since: attempt.firstAt };
+    const absence = {
+      controller: { kind: "Job", namespace, name },
+      name,
+      count: 1,
+      labels: {},
+      annotations: {},
+      refusal,
+    };
+    return diagnoseAbsence(absence, attempt.firstAt, failedAt, Infinity).finding;
+  }
+  const podName = capture(/^Created pod: (\S+)$/, attempt?.message ?? "");
+  const events = podName === undefined ? [] : eventsAbout("Pod", podName);
+  const pod = podName === undefined ? undefined : reconstruct({ ...job, name: podName }, events);
+  const facts = pod && { pod, events, cluster: NOTHING_IN_VIEW, wasReady: false, slowAfter: Infinity };
+  return facts && diagnosePod(facts, failedAt).finding;
+}
+
+/** The status that the pod must have had at its last event, where that event shows one. */
+function waitingAt(last: EventRecord, events: readonly EventRecord[]): ContainerStatus["waiting"] {
+  const { reason, message } = last;
+  if (reason === "BackOff" && message.includes("restarting failed container")) return { reason: "CrashLoopBackOff" };
+  const error = reason === "Failed" ? capture(/^Error: (.+)/s, message) : undefined;
+  if (error !== undefined && /^(?:secret|configmap) "|^couldn't find key |runAsNonRoot/.test(error)) {
+    return { reason: "CreateContainerConfigError", message: error };
+  }
+  if (error !== undefined && /^(?:ErrImage\w+|ImagePullBackOff|InvalidImageName)$/.test(error))
+    return { reason: error };
+  const pull = latest(events, (event) => event.reason === "Pulled" || event.message.startsWith("Failed to pull image"));
+  return pull?.warning ? { reason: "ErrImagePull" } : { reason: "ContainerCreating" };
+}
+
+function reconstruct(
+  { namespace, name, uid, createdAt }: ControllerRecord,
+  events: readonly EventRecord[],
+): PodRecord | undefined {
+  const last = latest(events, ({ reason }) => reason !== "Killing" && reason !== "Pulling");
+  if (!last?.warning) return undefined;
+  const container = last.about.container ?? "";
+  const image = events.flatMap((event) => (event.about.container === container ? (imageIn(event.message) ?? []) : []));
+  const isPlaced = last.reason !== "FailedScheduling";
+  if (!isPlaced && events.some(({ reason }) => reason === "Pulling")) return undefined;
+  const waiting = waitingAt(last, events);
+  const restarts = Number(waiting?.reason === "CrashLoopBackOff");
+  return {
+    type: "pod",
+    ...{ namespace, name, uid, createdAt, labels: {}, annotations: {}, finalizers: [], conditions: [] },
+    node: isPlaced ? UNKNOWN_NODE : undefined,
+    phase: "Pending",
+    statuses: isPlaced ? [{ name: container, ready: false, started: false, restarts, waiting }] : [],
+    spec: {
+      containers: [{ name: container, image: image.at(-1) ?? "", role: "main", requests: {}, hasPostStart: false }],
+      ...{ claims: [], restartPolicy: "OnFailure", schedulerName: "default-scheduler", nodeSelector: {} },
+      ...{ nodeAffinity: [], tolerations: [], schedulingGates: [], readinessGates: [], pullSecrets: [] },
+    },
+  };
+}

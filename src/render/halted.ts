@@ -1,0 +1,42 @@
+/** Workloads that have failed, or whose rollout has halted, as lines for a terminal. */
+import type { Workload } from "../model/answers.js";
+import { kindName } from "../model/kinds.js";
+import { formatDuration } from "../model/time.js";
+import { hang, painter, terminalText, wrap } from "./text.js";
+import { blockerName, haltOf, secondsBetween } from "./words.js";
+
+export interface HaltOptions {
+  readonly width?: number;
+  readonly wide?: boolean;
+  readonly color?: boolean;
+}
+
+const INDENT = "    ";
+
+function headline(workload: Workload, asOf: string): string {
+  const { namespace, name, failure } = workload;
+  const subject = `${kindName(workload)} ${namespace}/${name}`;
+  if (!failure) return `${subject} has halted: ${haltOf(workload)?.reason ?? ""}`;
+  const causes = failure.blockers.map(blockerName).join(", ");
+  const age = formatDuration(secondsBetween(failure.at, asOf));
+  return `${subject} failed ${age} ago: ${failure.reason}${causes && `, after ${causes}`}`;
+}
+
+export function haltedLines(
+  workload: Workload,
+  asOf: string,
+  { width = Infinity, wide, color }: HaltOptions,
+): string[] {
+  const paint = painter(color);
+  const [foremost] = wide ? (workload.failure?.blockers ?? []) : [];
+  const advice = foremost
+    ? [...hang(`${INDENT}Hint: `, terminalText(foremost.hint), width), `${INDENT}$ ${terminalText(foremost.command)}`]
+    : [];
+  return [
+    ...wrap(terminalText(headline(workload, asOf)), width).map((line) =>
+      paint(line, workload.failure ? "red" : "yellow"),
+    ),
+    ...hang("  └ ", terminalText(workload.summary), width),
+    ...advice.map((line) => paint(line, "dim")),
+  ];
+}

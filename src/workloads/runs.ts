@@ -1,0 +1,52 @@
+/** Workloads that run to completion: which runs have ended, and whether the workload stands failed. */
+import type { WorkloadRef } from "../model/answers.js";
+import type { Run } from "../model/endings.js";
+import type { CronJobRecord, PodRecord } from "../model/records.js";
+import { operatorOf } from "./adapters/index.js";
+import { jobEnding } from "./controllers/job.js";
+import { type Controller, type Demand, hasEnded } from "./demand.js";
+
+export function isCronJob({ group, kind }: Pick<WorkloadRef, "group" | "kind">): boolean {
+  return kind === "CronJob" && group === "batch";
+}
+
+/** Whether the workload is meant to keep running, so that its being down is an outage. */
+export function isService(ref: WorkloadRef, controllers: readonly Controller[], pods: readonly PodRecord[]): boolean {
+  // A RayJob's cluster and a DaskJob's Deployments last only as long as the job.
+  if (/Job(?:Set)?$/.test(ref.kind)) return false;
+  if (controllers.some(({ kind }) => kind !== "Job")) return true;
+  // A static pod is owned by its node.
+  return pods.some(({ owner, spec }) => spec.restartPolicy === "Always" && (owner !== undefined || ref.kind !== "Pod"));
+}
+
+export function runOf(controller: Controller, demand?: Demand): Run | undefined {
+  const { uid, name, createdAt } = controller;
+  const isJob = controller.type === "controller" && controller.kind === "Job";
+  const ended = isJob ? jobEnding(controller) : demand?.ended;
+  if (!ended) return undefined;
+  const resource = isJob ? undefined : operatorOf(controller)?.resource;
+  const kind = resource ? `${resource.plural}.${resource.group}` : controller.kind;
+  return { uid, kind, name, createdAt, ...ended, gone: controller.deletedAt !== undefined };
+}
+
+/** Only a pod without an owner is a run: an owner that is not in view may be about to try again. */
+export function runOfPod(pod: PodRecord, at: Run["at"]): Run | undefined {
+  if (pod.owner || pod.deletedAt !== undefined || !hasEnded(pod)) return undefined;
+  const { uid, name, createdAt, phase, reason, message = "", statuses } = pod;
+  const exit = statuses.find(({ terminated }) => terminated?.exitCode)?.terminated;
+  const error = phase === "Failed" ? { reason: reason ?? exit?.reason ?? "Failed", message } : undefined;
+  return { uid, kind: "Pod", name, createdAt, at, error, gone: false };
+}
+
+/**
+ * The failed runs that no later one has made good, oldest first. A CronJob's Jobs are ordered by their start. Other
+ * workloads' run side by side, so one is later only if it began after the failure.
+ */
+export function standingFailures(ref: WorkloadRef, runs: readonly Run[], cronJob: CronJobRecord | undefined): Run[] {
+  const lastGood = runs.reduce((latest, run) => (run.error ? latest : Math.max(latest, run.createdAt)), -Infinity);
+  const isMadeGood = ({ createdAt, at }: Run): boolean =>
+    isCronJob(ref)
+      ? lastGood > createdAt || (cronJob?.lastSuccessAt ?? 0) > at
+      : lastGood > createdAt && lastGood >= at;
+  return runs.filter((run) => run.error && !isMadeGood(run)).sort((a, b) => a.at - b.at || (a.name < b.name ? -1 : 1));
+}
