@@ -12,6 +12,8 @@ function project(name: string, include: string, timeout: number, exclude: string
       setupFiles: ["test/support/seed.ts"],
       testTimeout: timeout,
       hookTimeout: timeout,
+      // Concurrent tests wait for a cluster, not for a core.
+      maxConcurrency: 20,
       // Import CommonJS packages as Node does, so that tests see what the build sees.
       deps: { interopDefault: false },
     },

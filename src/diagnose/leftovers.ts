@@ -18,6 +18,8 @@ const NOTHING_IN_VIEW: Surroundings = {
   attachments: () => [],
 };
 
+/** The kubelet forgets a container's failures after ten minutes. */
+const LONGEST_LOOP = 600;
 /** Events do not keep where the pod ran. */
 const UNKNOWN_NODE = "unknown";
 
@@ -44,15 +46,19 @@ export function diagnoseLeftovers(
   }
   const podName = capture(/^Created pod: (\S+)$/, attempt?.message ?? "");
   const events = podName === undefined ? [] : eventsAbout("Pod", podName);
-  const pod = podName === undefined ? undefined : reconstruct({ ...job, name: podName }, events);
+  const pod = podName === undefined ? undefined : reconstruct({ ...job, name: podName }, events, failedAt);
   const facts = pod && { pod, events, cluster: NOTHING_IN_VIEW, wasReady: false, slowAfter: Infinity };
   return facts && diagnosePod(facts, failedAt).finding;
+}
+
+function isCrashBackOff({ reason, message }: EventRecord): boolean {
+  return reason === "BackOff" && message.includes("restarting failed container");
 }
 
 /** The status that the pod must have had at its last event, where that event shows one. */
 function waitingAt(last: EventRecord, events: readonly EventRecord[]): ContainerStatus["waiting"] {
   const { reason, message } = last;
-  if (reason === "BackOff" && message.includes("restarting failed container")) return { reason: "CrashLoopBackOff" };
+  if (isCrashBackOff(last)) return { reason: "CrashLoopBackOff" };
   const error = reason === "Failed" ? capture(/^Error: (.+)/s, message) : undefined;
   if (error !== undefined && /^(?:secret|configmap) "|^couldn't find key |runAsNonRoot/.test(error)) {
     return { reason: "CreateContainerConfigError", message: error };
@@ -66,8 +72,12 @@ function waitingAt(last: EventRecord, events: readonly EventRecord[]): Container
 function reconstruct(
   { namespace, name, uid, createdAt }: ControllerRecord,
   events: readonly EventRecord[],
+  failedAt: Seconds,
 ): PodRecord | undefined {
-  const last = latest(events, ({ reason }) => reason !== "Killing" && reason !== "Pulling");
+  // Each restart in a crash loop brings events that show nothing wrong.
+  const last =
+    latest(events, (event) => isCrashBackOff(event) && event.lastAt >= failedAt - LONGEST_LOOP) ??
+    latest(events, ({ reason }) => reason !== "Killing" && reason !== "Pulling");
   if (!last?.warning) return undefined;
   const container = last.about.container ?? "";
   const image = events.flatMap((event) => (event.about.container === container ? (imageIn(event.message) ?? []) : []));

@@ -28,7 +28,14 @@ function startOf(first: Attempt, second: Attempt, old: Streak | undefined): Seco
 
 function inherited(finding: Finding, lead: string, since: Seconds): Finding {
   const { blocker, summary, culprits } = finding;
-  return { blocker, summary: `${lead} The last time: ${summary}`, culprits, since, estimated: false, inherited: true };
+  return {
+    blocker,
+    summary: `${lead} Last time, ${summary.replace(/^[A-Z](?!ob )/, (letter) => letter.toLowerCase())}`,
+    culprits,
+    since,
+    estimated: false,
+    inherited: true,
+  };
 }
 
 /** Each is the replacement of the one before. Pods that fail side by side, as on a full node, count once. */

@@ -34,17 +34,22 @@ const REASONS: Readonly<Record<string, string>> = {
   ProgressDeadlineExceeded: "Its rollout is past its progress deadline.",
 };
 
-function failureSummary({ run, blockers }: RunFailure, { ref }: Standing): string {
-  const isPart = run.kind === "Job" && ref.kind !== "Job";
+function failed({ run }: RunFailure, { ref }: Standing): string {
+  return run.kind === "Job" && ref.kind !== "Job" ? `Its Job ${run.name} has failed.` : "It has failed.";
+}
+
+function failureSummary(failure: RunFailure, standing: Standing): string {
+  const { run, blockers } = failure;
   const why = own(REASONS, run.error?.reason ?? "") ?? (blockers.length > 0 ? undefined : run.error?.message);
-  return [isPart ? `Its Job ${run.name} has failed.` : "It has failed.", why, blockers[0]?.summary]
-    .filter(Boolean)
-    .join(" ");
+  const cause = blockers[0]?.summary ?? (run.kind === "Job" && "Nothing is known to have held up its pods.");
+  return [failed(failure, standing), why, cause].filter(Boolean).join(" ");
 }
 
 function summaryOf(standing: Standing): string {
   const { rollup, troubles, blockedSince, failure } = standing;
   if (failure && rollup.summary === undefined) return failureSummary(failure, standing);
+  if (failure && rollup.phase === "Failed" && rollup.summary !== undefined)
+    return `${failed(failure, standing)} ${rollup.summary}`;
   const progress = ENDINGS[rollup.phase] ?? `${rollup.ready} of ${rollup.desired} ready.`;
   const count = rollup.halt ? `${progress} ${own(REASONS, rollup.halt.reason) ?? ""}` : progress;
   if (rollup.summary !== undefined) return `${count} ${rollup.summary}`;

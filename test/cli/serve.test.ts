@@ -42,6 +42,37 @@ test("a denied permission is named in the log and by /readyz, and it starts once
   await eventually(async () => expect((await daemon.json("/members")).total).toBe(1));
 });
 
+test("a namespace that is denied at the start leaves the other served", async () => {
+  const api = await cluster();
+  api.inject({ namespace: "locked" }, { status: 403 }, Infinity);
+  const daemon = await start(["serve", "--kubeconfig", api.kubeconfig, "-n", "shop", "-n", "locked"]);
+  expect(await daemon.json("/members?namespace=shop")).toMatchObject({ stale: false, total: 1 });
+  expect((await daemon.json("/members?namespace=locked")).detail).toMatch(/list and watch on pods.*namespace locked/);
+  api.clearFaults();
+  await eventually(async () => expect((await daemon.json("/members")).stale).toBe(false));
+});
+
+test("a role that does not grant CronJobs gets no caveat for them", async () => {
+  const api = await cluster();
+  api.denied.add("cronjobs");
+  const daemon = await start(["serve", "--kubeconfig", api.kubeconfig]);
+  expect((await daemon.json("/members")).unavailableSources).toEqual([]);
+  expect(await daemon.text("/metrics")).not.toContain("cronjobs");
+  expect(daemon.log()).toContain("Doing without cronjobs.");
+});
+
+test("a wall clock that is set ahead and back is logged, and moves no answer", async () => {
+  const { kubeconfig } = await cluster();
+  const env = { NODE_OPTIONS: `--import=${new URL("../support/shift-clock.mjs", import.meta.url).href}` };
+  const daemon = await startDaemon(["serve", "--kubeconfig", kubeconfig], { env });
+  onTestFinished(async () => void (await daemon.stop("SIGKILL")));
+  for (const said of ["1h ahead of the cluster's", "agrees with the cluster's again"]) {
+    process.kill(daemon.pid, "SIGUSR2");
+    await eventually(async () => (await daemon.get("/members"), expect(daemon.log()).toContain(said)));
+    expect(Date.parse((await daemon.json("/members")).asOf)).toBeLessThan(Date.now() + 60_000);
+  }
+});
+
 test("a busy port says what to change", async () => {
   const { kubeconfig, url } = await cluster();
   const { code, stderr } = await holdup(["serve", "--kubeconfig", kubeconfig, "--listen", new URL(url).host]);

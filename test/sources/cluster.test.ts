@@ -84,6 +84,7 @@ test("asks for protobuf for built-in resources and JSON for custom ones", async 
       (plural) => `/api/v1/${plural}`,
     ),
     ...["daemonsets", "deployments", "replicasets", "statefulsets"].map((plural) => `/apis/apps/v1/${plural}`),
+    "/apis/batch/v1/cronjobs",
     "/apis/batch/v1/jobs",
     "/apis/storage.k8s.io/v1/volumeattachments",
   ]);

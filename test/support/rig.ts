@@ -30,10 +30,14 @@ export interface RigOptions extends Partial<Settings> {
   saved?: SavedState;
   /** Like a saved file: no source says that its list is whole. */
   dump?: boolean;
+  /** Those that are watched by name, and those of them whose pods are forbidden at the start. */
+  namespaces?: string[];
+  unlisted?: string[];
 }
 
 /** Starts a tracker whose first list brings `objects`. */
-export function rig(objects: ApiObject[] = [], { start = 0, saved, dump, ...overrides }: RigOptions = {}) {
+export function rig(objects: ApiObject[] = [], options: RigOptions = {}) {
+  const { start = 0, saved, dump, namespaces = [""], unlisted = [], ...overrides } = options;
   const groupings = groupingTable(overrides.groupings ?? []);
   const settings = { slowAfter: 120, stuckAfter: 300, stuckAfterBy: new Map(), labels: [], ...overrides, groupings };
   const scheduler = new VirtualTimeScheduler();
@@ -66,6 +70,8 @@ export function rig(objects: ApiObject[] = [], { start = 0, saved, dump, ...over
     measures: measuresOf(tracker),
     /** Moves the clock on, firing deadlines on the way. */
     at: (seconds: number) => run((T0 + seconds) * 1000),
+    /** Sets the clock, and fires nothing. */
+    setClock: (seconds: number) => ((scheduler.frame = (T0 + seconds) * 1000), self),
     put: (...all: ApiObject[]) => (all.forEach(send), run()),
     delete(...all: ApiObject[]) {
       for (const { resource, record } of all.map((each) => slim(each)!)) {
@@ -94,9 +100,12 @@ export function rig(objects: ApiObject[] = [], { start = 0, saved, dump, ...over
   };
 
   objects.forEach(send);
-  if (!dump)
-    for (const resource of [...RESOURCES, ...CUSTOM_RESOURCES])
-      changes.next({ type: "listed", resource, namespace: "" });
+  for (const namespace of dump ? [] : namespaces) {
+    if (unlisted.includes(namespace))
+      changes.next({ type: "source", resource: "pods", namespace, status: "forbidden" });
+    else
+      for (const resource of [...RESOURCES, ...CUSTOM_RESOURCES]) changes.next({ type: "listed", resource, namespace });
+  }
   changes.next({ type: "synced" });
   return run();
 }

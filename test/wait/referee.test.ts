@@ -34,6 +34,18 @@ test("a workload that does not exist yet is waited for", () => {
   expect(play([seen(undefined)], { timeout: Infinity })).toBe("still waiting");
 });
 
+test.each([
+  ["DeploymentPaused", "hopeless at 2"],
+  ["ProgressDeadlineExceeded", "failed at 2"],
+])("a rollout that has halted with %s ends the wait, once that is confirmed", (reason, outcome) => {
+  const moving = seen("Progressing", healthy());
+  const conditions = [{ type: "Progressing", status: "False", reason }];
+  const halted = { ...moving, workload: { ...moving.workload, conditions } } as Sighting;
+  expect(play([halted])).toBe(outcome);
+  expect(play([halted, moving])).toBe("timeout at 60");
+  expect(play([halted], {}, "none")).toBe("timeout at 60");
+});
+
 test("a member that has only just become ready must stay so, unless time is up", () => {
   const fresh = seen("Ready", healthy(), healthy({ stateSince: "2026-03-09T00:34:58Z" }));
   expect(play([fresh, fresh, blockedBy("CrashLoop", "Exited")])).toBe("timeout at 60");

@@ -34,6 +34,7 @@ export function headline(target: Target, { blind, workload, members }: Sighting)
   const label = labelOf(target);
   if (blind) return `${label}: ${blind}`;
   if (!workload) return `${label} does not exist in namespace ${target.namespace}`;
+  if (workload.phase === "Failed" && workload.desired === 0) return `${label}: failed`;
   const phase = remarkOn(workload);
   const ready = members.filter(({ state }) => state === "Ready");
   const old = ready.filter(({ outdated }) => outdated).length;
