@@ -6,7 +6,7 @@
   resources: [deployments, replicasets, statefulsets, daemonsets]
   verbs: [get, list, watch]
 - apiGroups: [batch]
-  resources: [jobs]
+  resources: [jobs, cronjobs]
   verbs: [get, list, watch]
 {{- range $group, $resource := dict "kubedirector.hpe.com" "kubedirectorclusters" "ray.io" "rayclusters" "gateway.dask.org" "daskclusters" }}
 {{- if not (has $resource $.Values.rbac.omit) }}
