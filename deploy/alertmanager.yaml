@@ -2,7 +2,8 @@
 # explains it. Teams come from `holdup serve --label team`. Give the receivers your own integrations.
 route:
   receiver: platform
-  # Not by alertname or severity: a workload's two alerts arrive together, and a change of severity stays in its thread.
+  # Not by alertname or severity: a workload's alerts arrive together, and a change of severity stays in its thread.
+  # So does a Job that was stuck and then fails, whose page would otherwise be resolved.
   group_by: [cluster, job, namespace, workload_kind, workload, culprit_kind, culprit]
   # Workloads behind one culprit get stuck some seconds apart. This wait lets the culprit's alert overtake theirs.
   group_wait: 1m
@@ -16,6 +17,7 @@ route:
     - matchers: [label_team = data]
       receiver: data
 
+# HoldupWorkloadFailed is never muted: mending the culprit does not run a failed Job again.
 inhibit_rules:
   - source_matchers: [alertname = HoldupBehindSharedCulprit]
     target_matchers: [alertname =~ HoldupWorkloadStuck|HoldupReplicaFailure]

@@ -4,7 +4,13 @@ import { CAUSES } from "../../src/model/vocabulary.js";
 import type { Grouping } from "../../src/workloads/grouping.js";
 
 const DURATION = String.raw`0|(\d+(\.\d+)?(ms|[smhd]))+`;
-const ALERTS = ["HoldupWorkloadStuck", "HoldupReplicaFailure", "HoldupSharedCulprit", "HoldupBlind"];
+const ALERTS = [
+  "HoldupWorkloadStuck",
+  "HoldupWorkloadFailed",
+  "HoldupReplicaFailure",
+  "HoldupSharedCulprit",
+  "HoldupBlind",
+];
 
 const matching = (pattern: string): z.ZodString => z.string().regex(new RegExp(`^(${pattern})$`));
 const namespace = matching("[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?");

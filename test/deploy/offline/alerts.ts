@@ -1,10 +1,26 @@
 // The shipped rules under `promtool test rules`, and the routes under amtool. Times are in minutes.
+// A spell is stuck at 6 by default, so its alert begins with the second scrape that says so, at 6.5.
+import { execFileSync } from "node:child_process";
+import { mkdtempSync, readdirSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test } from "vitest";
+import { parse } from "yaml";
 import { ROOT } from "../../../deploy/src/generated.js";
 import { chartRules, read } from "../support/chart.js";
-import { type Firing, type Labels, onlyAlerts, promtool, type Story } from "../support/promtool.js";
-import { down, during, JOB, replica, type Spell, spell, workloadLabels } from "../support/scrapes.js";
+import { type Firing, type Labels, onlyAlerts, promtool, type Scrapes, type Story } from "../support/promtool.js";
+import {
+  down,
+  during,
+  type Failure,
+  failure,
+  JOB,
+  JOB_LABELS,
+  replica,
+  type Spell,
+  spell,
+  workloadLabels,
+} from "../support/scrapes.js";
 import { run } from "../../support/lab.js";
 
 const RULES = [read("deploy/alerts.yaml")];
@@ -19,6 +35,7 @@ const stuck = (severity = "critical", labels: Labels = workloadLabels()) => ({
   severity,
   ...labels,
 });
+const failed = (labels: Labels = JOB_LABELS) => ({ alertname: "HoldupWorkloadFailed", severity: "warning", ...labels });
 const blind = (labels: Labels = { job: JOB }) => ({ alertname: "HoldupBlind", severity: "critical", ...labels });
 const b = { target: { instance: "b" } };
 
@@ -29,10 +46,10 @@ function says(story: Story, minute: number, { alertname, ...labels }: Labels, an
 }
 
 test("a story with a wrong ending fails", () =>
-  expect(fires(alone({ until: 20 }), [stuck(), 6, 21])).rejects.toThrow(/FAILED/));
+  expect(fires(alone({ until: 20 }), [stuck(), 6.5, 21])).rejects.toThrow(/FAILED/));
 
 describe("HoldupWorkloadStuck", () => {
-  test("is one alert for three pods, from stuck until fixed", () => fires(alone({ until: 20 }), [stuck(), 6, 20]));
+  test("is one alert for three pods, from stuck until fixed", () => fires(alone({ until: 20 }), [stuck(), 6.5, 20]));
 
   test("names each cause and its members once, though two replicas report and a third is stale", () =>
     says(
@@ -64,20 +81,20 @@ describe("HoldupWorkloadStuck", () => {
           ...spell(minute, { blockers: minute < 12 ? { "ConfigError/SecretMissing": 3 } : { "CrashLoop/Exited": 2 } }),
           ["holdup_member_stuck", workloadLabels("web", { member: `web-${Math.floor(minute / 3)}` }), 1],
         ]),
-      [stuck(), 6],
+      [stuck(), 6.5],
     ));
 
   test("stays one alert with two replicas that disagree for a scrape", () =>
     fires(
       (minute) => [...replica(spell(minute, { until: 20 })), ...replica(spell(minute, { from: 1.5, until: 20.5 }), b)],
-      [stuck(), 6, 20.5],
+      [stuck(), 6.5, 20.5],
     ));
 
   test("stays one alert while holdup's pod is replaced, and keeps its words meanwhile", async () => {
     const target = (name: string) => ({ instance: name, pod: name, node: `node-${name}`, pod_template_hash: name });
     const story: Story = (minute) =>
       during(minute, 10, 13) ? down(target("b")) : replica(spell(minute), { target: target(minute < 10 ? "a" : "b") });
-    await fires(story, [stuck(), 6]);
+    await fires(story, [stuck(), 6.5]);
     await says(story, 12, stuck(), {
       summary: "Deployment shop/web is stuck",
       description: "3 members blocked by ImagePullBackOff/NotFound. 0 of 3 ready.",
@@ -88,17 +105,17 @@ describe("HoldupWorkloadStuck", () => {
   test("stays one alert when a restart loses the state and the spell is timed anew", () =>
     fires(
       (minute) => (during(minute, 10, 12) ? [] : replica(spell(minute, { from: minute < 10 ? 1 : 12 }))),
-      [stuck(), 6],
+      [stuck(), 6.5],
     ));
 
   test("ends as soon as a restarted holdup sees that it was fixed", () =>
-    fires((minute) => (during(minute, 10, 12) ? down() : replica(spell(minute, { until: 11 }))), [stuck(), 6, 12]));
+    fires((minute) => (during(minute, 10, 12) ? down() : replica(spell(minute, { until: 11 }))), [stuck(), 6.5, 12]));
 
   test("is not brought back by a restart just after it ended", () =>
-    fires((minute) => (during(minute, 11, 14) ? down() : replica(spell(minute, { until: 10 }))), [stuck(), 6, 10]));
+    fires((minute) => (during(minute, 11, 14) ? down() : replica(spell(minute, { until: 10 }))), [stuck(), 6.5, 10]));
 
   test("rides out a short loss of the API server", () =>
-    fires((minute) => replica(spell(minute), { stale: during(minute, 10, 12) }), [stuck(), 6]));
+    fires((minute) => replica(spell(minute), { stale: during(minute, 10, 12) }), [stuck(), 6.5]));
 
   test("is not kept alive by a stale replica once the other sees the fix", () =>
     fires(
@@ -106,59 +123,78 @@ describe("HoldupWorkloadStuck", () => {
         ...replica(spell(minute, { until: 15 })),
         ...replica(spell(Math.min(minute, 10)), { ...b, stale: minute >= 10 }),
       ],
-      [stuck(), 6, 15],
+      [stuck(), 6.5, 15],
     ));
 
   test("gives way to HoldupBlind when the only replica stays stale", () =>
     fires(
       (minute) => replica(spell(Math.min(minute, 10)), { stale: minute >= 10.5 }),
-      [stuck(), 6, 15.5],
+      [stuck(), 6.5, 15.5],
       [blind(), 14.5],
     ));
 
   test("ends when the user says never, though the workload stays blocked", () =>
     fires(
       alone((minute) => ({ stuckAfter: minute < 8 ? 5 : Infinity })),
-      [stuck(), 6, 8],
+      [stuck(), 6.5, 8],
     ));
 
   test("is a warning for one member of 200, and for half", async () => {
-    await fires(alone({ desired: 200, ready: 199 }), [stuck("warning"), 6]);
-    await fires(alone({ desired: 2, ready: 1 }), [stuck("warning"), 6]);
+    await fires(alone({ desired: 200, ready: 199 }), [stuck("warning"), 6.5]);
+    await fires(alone({ desired: 2, ready: 1 }), [stuck("warning"), 6.5]);
   });
 
   test("is a warning for a deleted workload whose pod will not go", () =>
-    fires(alone({ desired: 0, blockers: { "TerminationBlocked/Finalizer": 1 } }), [stuck("warning"), 6]));
+    fires(alone({ desired: 0, blockers: { "TerminationBlocked/Finalizer": 1 } }), [stuck("warning"), 6.5]));
+
+  test("is critical only for a service, by the daemon's word or else by its kind", () => {
+    const cases: [kind: string, service: boolean | undefined, severity: string][] = [
+      ["Deployment", true, "critical"],
+      ["Pod", true, "critical"],
+      ["Pod", false, "warning"],
+      ["Job", false, "warning"],
+      ["Pipeline", false, "warning"],
+      ["StatefulSet", undefined, "critical"],
+      ["Pod", undefined, "warning"],
+      ["Job", undefined, "warning"],
+      ["CronJob", undefined, "warning"],
+    ];
+    const of = (workload_kind: string, service?: boolean) => workloadLabels(String(service), { workload_kind });
+    return fires(
+      (minute) => replica(cases.flatMap(([kind, service]) => spell(minute, { labels: of(kind, service), service }))),
+      ...cases.map(([kind, service, severity]): Firing => [stuck(severity, of(kind, service)), 6.5]),
+    );
+  });
 
   test("stays critical though a crashing pod is ready now and then, the first moment included", () =>
     fires(
       alone((minute) => ({ desired: 1, ready: minute % 3 === 0 ? 1 : 0 })),
-      [stuck(), 6],
+      [stuck(), 6.5],
     ));
 
   test("stays a warning through a dip", () =>
     fires(
       alone((minute) => ({ ready: during(minute, 10, 11) ? 1 : 2 })),
-      [stuck("warning"), 6],
+      [stuck("warning"), 6.5],
     ));
 
   test("ends as critical, with no warning in the minute that a spell outlasts its fix", () =>
     fires(
       alone((minute) => ({ until: 21, ready: minute < 20 ? 0 : 3 })),
-      [stuck(), 6, 21],
+      [stuck(), 6.5, 21],
     ));
 
   test("goes from warning to critical with neither gap nor overlap", () =>
     fires(
       alone((minute) => ({ ready: minute < 10 ? 2 : 0 })),
-      [stuck("warning"), 6, 11],
+      [stuck("warning"), 6.5, 11],
       [stuck(), 11],
     ));
 
   test("falls to a warning after five better minutes", () =>
     fires(
       alone((minute) => ({ ready: minute < 10.5 ? 0 : 2 })),
-      [stuck(), 6, 15.5],
+      [stuck(), 6.5, 15.5],
       [stuck("warning"), 15.5],
     ));
 
@@ -169,15 +205,15 @@ describe("HoldupWorkloadStuck", () => {
         ...replica(spell(minute, { labels, until: 20 }), { target: { cluster: "east" } }),
         ...replica(spell(minute, { labels, ready: 2 }), { target: { cluster: "west" } }),
       ],
-      [stuck("critical", { ...labels, cluster: "east" }), 6, 20],
-      [stuck("warning", { ...labels, cluster: "west" }), 6],
+      [stuck("critical", { ...labels, cluster: "east" }), 6.5, 20],
+      [stuck("warning", { ...labels, cluster: "west" }), 6.5],
     );
   });
 
   test("is one alert where two releases watch the same namespace", () =>
     fires(
       (minute) => [...replica(spell(minute)), ...replica(spell(minute), { target: { job: "shop/holdup" } })],
-      [stuck(), 6],
+      [stuck(), 6.5],
     ));
 });
 
@@ -215,19 +251,294 @@ describe("no one is paged for", () => {
     fires(() => replica([["holdup_source_up", { resource: "nodes" }, 0]])));
 });
 
+describe.each<Scrapes & { second: number }>([
+  { every: 15, first: 0, second: 10.5 },
+  { every: 30, first: 0, second: 10.5 },
+  { every: 30, first: 15, second: 11 },
+  { every: 60, first: 0, second: 11 },
+  { every: 60, first: 45, second: 12 },
+])("with a scrape every $every s from $first s", ({ second, ...scrapes }) => {
+  const only = (story: Story, ...firings: Firing[]) => promtool(RULES, story, onlyAlerts(firings), scrapes);
+  const step = scrapes.every / 60;
+  const once = (minute: number, ...times: number[]) => times.some((time) => during(minute, time, time + step));
+  const three = ["a", "b", "c"].map((name) => workloadLabels(name));
+  const everything = (minute: number) => [
+    ...three.flatMap((labels) => spell(minute, { labels, refused: true, culprit: "node node-1" })),
+    ...failure(minute, { at: minute - 0.1 }),
+  ];
+
+  test("odd scrapes raise nothing, though they recur or two replicas have them in turn", () =>
+    only((minute) => [
+      ...replica(once(minute, 10, 12, 20) ? everything(minute) : []),
+      ...replica(once(minute, 10, 20 + step) ? everything(minute) : [], b),
+    ]));
+
+  test("an odd scrape raises nothing though holdup then goes down or stale, or has just been stale", () =>
+    only((minute) => {
+      if (during(minute, 10 + step, 13)) return down();
+      if (during(minute, 20 + step, 23) || during(minute, 28, 30)) return replica(everything(20), { stale: true });
+      return replica(once(minute, 10, 20, 30) ? everything(minute) : []);
+    }));
+
+  test("an odd scrape adds nothing to workloads that are stuck or failed long ago", () =>
+    only(
+      (minute) => {
+        if (during(minute, 30 + step, 33)) return down();
+        const odd = once(minute, 20, 30);
+        const more = odd ? { refused: true, culprit: "node node-1", ready: 0 } : { ready: 2 };
+        return replica([
+          ...three.flatMap((labels) => spell(minute, { labels, from: 5, ...more, ...(minute >= 30 && { ready: 2 }) })),
+          ...failure(minute, { at: -600, witnessed: odd }),
+        ]);
+      },
+      ...three.map((labels): Firing => [stuck("warning", labels), second]),
+    ));
+
+  test("alerts begin at the first evaluation after the second scrape", () =>
+    only(
+      (minute) => replica([...spell(minute, { from: 5 }), ...failure(minute)]),
+      [stuck(), second],
+      [failed(), second],
+    ));
+
+  test("a Job's failure takes over from its being stuck, with no gap", () =>
+    only(
+      (minute) =>
+        replica([...spell(minute, { labels: JOB_LABELS, from: 5, until: 20 }), ...failure(minute, { at: 20 })]),
+      [stuck("warning", JOB_LABELS), second, second + 10],
+      [failed(), second + 10],
+    ));
+});
+
+test("two scrapes between evaluations are enough", () =>
+  promtool(
+    RULES,
+    (minute) => replica([...spell(minute, { from: 5.25 }), ...failure(minute, { at: 10.25 })]),
+    onlyAlerts([
+      [stuck(), 10.5],
+      [failed(), 10.5],
+    ]),
+    { every: 15 },
+  ));
+
+test("an odd scrape does not bring back an alert that has just ended", () =>
+  fires((minute) => replica(minute === 10.5 || minute < 10 ? spell(minute) : []), [stuck(), 6.5, 10]));
+
+describe("while a workload is only recovering", () => {
+  test("no alert begins, though it has been stuck for one scrape before", async () => {
+    await fires(alone((minute) => ({ until: 7, refused: true, recovering: minute >= 6 })));
+    await fires(alone((minute) => ({ until: 7.5, refused: true, recovering: minute >= 6.5 })));
+  });
+
+  test("its alert waits until it is blocked again, and then carries on through each such minute", () =>
+    fires(
+      alone((minute) => ({ until: 21, recovering: minute % 2 < 1 })),
+      [stuck(), 7, 21],
+    ));
+
+  test("its severity neither rises nor falls", async () => {
+    await fires(
+      alone((minute) => ({ until: 12, ready: minute < 10 ? 2 : 0, recovering: minute >= 11 })),
+      [stuck("warning"), 6.5, 12],
+    );
+    await fires(
+      alone((minute) => ({ until: 16, ready: minute < 10.5 ? 0 : 2, recovering: minute >= 15 })),
+      [stuck(), 6.5, 16],
+    );
+  });
+
+  test("HoldupReplicaFailure carries on, but does not begin", async () => {
+    const from = (first: number) =>
+      alone((minute) => ({ until: 12, refused: minute >= first, recovering: minute >= 11 }));
+    await fires(from(10), [stuck(), 6.5, 12]);
+    await fires(from(9), [stuck(), 6.5, 12], [{ ...stuck("warning"), alertname: "HoldupReplicaFailure" }, 10, 12]);
+  });
+});
+
+describe("HoldupWorkloadFailed", () => {
+  const CRON = workloadLabels("nightly", { workload_kind: "CronJob" });
+  const words = { summary: "Job shop/etl has failed", command: "holdup status -o wide -n shop Job/etl" };
+  /** holdup is down between two minutes, and comes back as another pod without its state. */
+  const restarted =
+    (from: number, until: number, options: Failure, namespaces = {}): Story =>
+    (minute) =>
+      during(minute, from, until)
+        ? down()
+        : replica(failure(minute, { ...options, witnessed: minute < from }), { namespaces, ...(minute >= until && b) });
+
+  test("names the reason and the last blockers, if there were any", async () => {
+    const blockers = { "CrashLoop/OOMKilled": 2, "Unschedulable/Taint": 1 };
+    await says((minute) => [{}, b].flatMap((each) => replica(failure(minute, { blockers }), each)), 12, failed(), {
+      ...words,
+      description:
+        "Failed: BackoffLimitExceeded. 2 members were last blocked by CrashLoop/OOMKilled. " +
+        "1 member was last blocked by Unschedulable/Taint.",
+    });
+    await says((minute) => replica(failure(minute)), 12, failed(), {
+      ...words,
+      description: "Failed: BackoffLimitExceeded.",
+    });
+  });
+
+  test("is one alert until it is cleared, though the reason changes and replicas differ", async () => {
+    const story: Story = (minute) => [
+      ...replica(failure(minute, { until: 30, reason: minute < 15 ? "BackoffLimitExceeded" : "DeadlineExceeded" })),
+      ...replica(failure(minute, { until: 30, reason: "PodFailurePolicy", witnessed: false }), b),
+    ];
+    await fires(story, [failed(), 10.5, 30]);
+    await says(story, 20, failed(), { ...words, description: "Failed: DeadlineExceeded or PodFailurePolicy." });
+  });
+
+  test("is not raised by a bare pod, whose other alert just ends", () => {
+    const labels = workloadLabels("once", { workload_kind: "Pod" });
+    return fires(
+      (minute) => replica([...spell(minute, { labels, until: 10 }), ...failure(minute, { labels })]),
+      [stuck("warning", labels), 6.5, 10],
+    );
+  });
+
+  test("fires beside HoldupWorkloadStuck for a CronJob, and does not keep that alive", () =>
+    fires(
+      (minute) =>
+        replica([...spell(minute, { labels: CRON, from: 12, until: 25 }), ...failure(minute, { labels: CRON })]),
+      [failed(CRON), 10.5],
+      [stuck("warning", CRON), 17.5, 25],
+    ));
+
+  test("passes over a CronJob's old failure, which keeps nothing alive, and fires for its next", () =>
+    fires(
+      (minute) =>
+        replica([
+          ...spell(minute, { labels: CRON, until: 10 }),
+          ...failure(minute, { labels: CRON, at: minute < 20 ? -600 : 20, witnessed: minute >= 20 }),
+        ]),
+      [stuck("warning", CRON), 6.5, 10],
+      [failed(CRON), 20.5],
+    ));
+
+  test("is not raised by what failed before holdup began, however shortly, through a restart and a stale spell", () =>
+    fires((minute) => {
+      if (minute < 2 || during(minute, 5, 7)) return down();
+      const stale = during(minute, 9, 12);
+      const old = [-600, 1.9].flatMap((at) =>
+        failure(stale ? 9 : minute, { labels: { ...JOB_LABELS, workload: `at${at}` }, at, witnessed: false }),
+      );
+      return replica(old, { stale });
+    }));
+
+  test("is not raised by what failed in a namespace before holdup watched it", () =>
+    fires((minute) =>
+      replica(minute < 12 ? [] : failure(minute, { witnessed: false }), {
+        target: { namespace: "shop" },
+        namespaces: { data: false, ...(minute >= 12 && { shop: false }) },
+      }),
+    ));
+
+  test("survives a restart without state", () => fires(restarted(30, 33, {}), [failed(), 10.5]));
+
+  test("comes back after an outage that it does not survive", () =>
+    promtool(RULES, restarted(15, 35, {}), {
+      promql_expr_test: [25, 36].map((minute) => ({
+        expr: 'count(ALERTS{alertname="HoldupWorkloadFailed"}) or vector(0)',
+        eval_time: `${minute}m`,
+        exp_samples: [{ value: Number(minute > 35) }],
+      })),
+    }));
+
+  test.each([{}, { shop: false }])("fires for a Job that failed during a restart, with namespaces %j", (namespaces) =>
+    fires(restarted(9, 12, {}, namespaces), [failed(), 12.5]),
+  );
+
+  test("takes over from HoldupWorkloadStuck though holdup restarts after one scrape of the failure", () =>
+    fires(
+      (minute) => [
+        ...restarted(10.5, 12, {})(minute),
+        ...(minute < 10 ? replica(spell(minute, { labels: JOB_LABELS })) : []),
+      ],
+      [stuck("warning", JOB_LABELS), 6.5, 12.5],
+      [failed(), 12.5],
+    ));
+
+  test("is not raised by what failed during a long outage", () => fires(restarted(5, 25, {}), [blind(), 9, 25]));
+
+  test("has the labels of HoldupWorkloadStuck for all that the example groups by", () => {
+    const { group_by } = parse(read("deploy/alertmanager.yaml")).route;
+    const labels = { ...JOB_LABELS, label_team: "shop" };
+    const story: Story = (minute) => replica([...spell(minute, { labels, until: 10 }), ...failure(minute, { labels })]);
+    const expr = `count(count by (${group_by}) (count_over_time(ALERTS[1h])) == 2)`;
+    return promtool(RULES, story, { promql_expr_test: [{ expr, eval_time: "20m", exp_samples: [{ value: 1 }] }] });
+  });
+});
+
+describe("a command", () => {
+  /** What a real shell hands to holdup, in a folder that must stay empty. */
+  function argumentsOf(command: string) {
+    const cwd = mkdtempSync(join(tmpdir(), "holdup-paste-"));
+    onTestFinished(() => rmSync(cwd, { recursive: true }));
+    const printed = execFileSync("sh", ["-c", `holdup() { printf '%s\\0' "$@"; }; ${command}`], { cwd });
+    expect(readdirSync(cwd)).toEqual([]);
+    return printed.toString().split("\0").slice(0, -1);
+  }
+
+  test.each<[kind: string, name: string, written: string, read?: string[]]>([
+    ["RayCluster", "a.b_c-1", "RayCluster/a.b_c-1"],
+    ["Run", "x $(touch y); z", "'Run/x $(touch y); z'"],
+    ["Run", "it's'; touch y; '", String.raw`'Run/it'\''s'\''; touch y; '\'''`],
+    ["Run", "a\\'\\", String.raw`'Run/a'\\''\'''\\''`],
+    ['"`touch y`"', "$1 ${0} %s {{ . }} * !! é", "'\"`touch y`\"/$1 ${0} %s {{ . }} * !! é'"],
+    ["~", "x", "'~/x'"],
+    ["=sh", "x", "'=sh/x'"],
+    ["Run", "x\ntouch y", "'Run/x\ntouch y'"],
+    ["Run", "-x", "Run/-x"],
+    ["--url=x", "y", "-- --url=x/y", ["--", "--url=x/y"]],
+    ["-o >y", "z", "-- '-o >y/z'", ["--", "-o >y/z"]],
+    ["Run", "x\u0015touch y\r\u001b", "'Run/x?touch y??'", ["Run/x?touch y??"]],
+  ])("for kind %j and name %j is safe to paste, in every alert", async (workload_kind, name, written, words) => {
+    const labels = workloadLabels(name, { workload_kind });
+    const command = `holdup status -o wide -n shop ${written}`;
+    const expected = [
+      ["HoldupWorkloadStuck", "critical", "is stuck", "3 members blocked by ImagePullBackOff/NotFound. 0 of 3 ready."],
+      ["HoldupWorkloadFailed", "warning", "has failed", "Failed: BackoffLimitExceeded."],
+      [
+        "HoldupReplicaFailure",
+        "warning",
+        "cannot create its pods",
+        "A pod that is refused does not show in kubectl get pods.",
+      ],
+    ] as const;
+    const alert_rule_test = expected.map(([alertname, severity, state, description]) => {
+      const runbook = `docs/alerts.md#${alertname.toLowerCase()}`;
+      const exp_annotations = { summary: `${workload_kind} shop/${name} ${state}`, description, command, runbook };
+      return { eval_time: "12m", alertname, exp_alerts: [{ exp_labels: { ...labels, severity }, exp_annotations }] };
+    });
+    const story: Story = (minute) =>
+      replica([...spell(minute, { labels, refused: true }), ...failure(minute, { labels })]);
+    await promtool(RULES, story, { alert_rule_test });
+    await promtool([await chartRules(JOB)], story, { alert_rule_test });
+    expect(argumentsOf(command)).toEqual([
+      "status",
+      "-o",
+      "wide",
+      "-n",
+      "shop",
+      ...(words ?? [`${workload_kind}/${name}`]),
+    ]);
+  });
+});
+
 describe("HoldupReplicaFailure", () => {
-  const failure = { alertname: "HoldupReplicaFailure", severity: "warning", ...workloadLabels() };
+  const refused = { alertname: "HoldupReplicaFailure", severity: "warning", ...workloadLabels() };
   const blockers = { "CreateRejected/QuotaExceeded": 3 };
 
   test("fires with the workload's alert, and rides out a pod that gets created", () =>
     fires(
       alone((minute) => ({ blockers, until: 20, refused: !during(minute, 10, 11) })),
-      [stuck(), 6, 20],
-      [failure, 6, 20],
+      [stuck(), 6.5, 20],
+      [refused, 6.5, 20],
     ));
 
   test("says why", () =>
-    says(alone({ blockers, refused: true }), 10, failure, {
+    says(alone({ blockers, refused: true }), 10, refused, {
       summary: "Deployment shop/web cannot create its pods",
       description: "3 members refused: QuotaExceeded. A pod that is refused does not show in kubectl get pods.",
       command: "holdup status -o wide -n shop Deployment/web",
@@ -236,7 +547,7 @@ describe("HoldupReplicaFailure", () => {
   test("passes over a stray refusal in a workload that is stuck for another reason", () =>
     fires(
       alone((minute) => ({ refused: during(minute, 10, 11) })),
-      [stuck(), 6],
+      [stuck(), 6.5],
     ));
 });
 
@@ -272,8 +583,8 @@ describe("HoldupSharedCulprit", () => {
   test("needs three workloads, however many members and replicas", () =>
     fires(
       all(behindRegistry("a"), behindRegistry("b")),
-      [stuck("critical", of("a")), 6],
-      [stuck("critical", of("b")), 6],
+      [stuck("critical", of("a")), 6.5],
+      [stuck("critical", of("b")), 6.5],
     ));
 
   test("marks only the workloads that it alone blocks, and holds until the last has recovered", () =>
@@ -284,13 +595,13 @@ describe("HoldupSharedCulprit", () => {
         behindRegistry("mixed", { until: 12, behindCulprit: 1 }),
         { labels: of("other"), culprit: "node node-1" },
       ),
-      [shared("critical"), 6, 20],
-      [muted(of("a")), 6, 15],
-      [muted(of("b")), 6, 20],
-      [stuck("critical", of("a")), 6, 15],
-      [stuck("warning", of("b")), 6, 20],
-      [stuck("critical", of("mixed")), 6, 12],
-      [stuck("critical", of("other")), 6],
+      [shared("critical"), 6.5, 20],
+      [muted(of("a")), 6.5, 15],
+      [muted(of("b")), 6.5, 20],
+      [stuck("critical", of("a")), 6.5, 15],
+      [stuck("warning", of("b")), 6.5, 20],
+      [stuck("critical", of("mixed")), 6.5, 12],
+      [stuck("critical", of("other")), 6.5],
     ));
 
   test("names its workloads, and is a warning while none is mostly down", () =>
@@ -299,14 +610,26 @@ describe("HoldupSharedCulprit", () => {
       description: "Stuck behind it: a/a b/b c/c",
     }));
 
+  test("is a warning for Jobs that queue, though none of their members is ready", () => {
+    const names = ["a", "b", "c"];
+    return fires(
+      all(...names.map((name) => behindRegistry(name, { service: false }))),
+      [shared("warning"), 6.5],
+      ...names.flatMap((name): Firing[] => [
+        [muted(of(name)), 6.5],
+        [stuck("warning", of(name)), 6.5],
+      ]),
+    );
+  });
+
   test("goes to the team where the culprit is its own, and leaves another team's workload alone", () => {
     const image = { culprit_kind: "image", culprit: "app:2" };
     const ours = ["a", "b", "c"].map((name) => workloadLabels(name, { label_team: "shop" }));
     return fires(
       all(...[...ours, of("theirs")].map((labels) => ({ labels, culprit: "image app:2" }))),
-      [shared("critical", { ...image, namespace: "shop", label_team: "shop" }), 6],
-      ...ours.map((labels): Firing => [muted(labels, image), 6]),
-      ...[...ours, of("theirs")].map((labels): Firing => [stuck("critical", labels), 6]),
+      [shared("critical", { ...image, namespace: "shop", label_team: "shop" }), 6.5],
+      ...ours.map((labels): Firing => [muted(labels, image), 6.5]),
+      ...[...ours, of("theirs")].map((labels): Firing => [stuck("critical", labels), 6.5]),
     );
   });
 
@@ -318,9 +641,9 @@ describe("HoldupSharedCulprit", () => {
         Object.entries(places).flatMap(([name, cluster]) =>
           replica(spell(minute, behindRegistry(name)), { target: { cluster, job: `${name}/holdup` } }),
         ),
-      [shared("critical", { ...REGISTRY, cluster: "east" }), 6],
-      ...labels.slice(0, 3).map((each): Firing => [muted(each), 6]),
-      ...labels.map((each): Firing => [stuck("critical", each), 6]),
+      [shared("critical", { ...REGISTRY, cluster: "east" }), 6.5],
+      ...labels.slice(0, 3).map((each): Firing => [muted(each), 6.5]),
+      ...labels.map((each): Firing => [stuck("critical", each), 6.5]),
     );
   });
 });
@@ -358,7 +681,99 @@ describe("HoldupBlind", () => {
     fires(() => [...replica([]), ...down({ job: "holdup/proxy" })]));
 });
 
+// A ServiceMonitor puts holdup's own namespace on every series that has none.
+describe.each<Labels>([{}, { namespace: "a" }, { namespace: "b" }])("with -n a -n b and target labels %j", (target) => {
+  const [inA, inB] = ["a", "b"].map((namespace) => workloadLabels("web", { namespace })) as [Labels, Labels];
+  const blindIn = (namespace: string) => blind({ job: JOB, namespace });
+  const staleWhen =
+    (namespaces: (minute: number) => Record<string, boolean>): Story =>
+    (minute) =>
+      replica([], { target, namespaces: namespaces(minute) });
+
+  test("a stale namespace's alerts stand for five minutes, while the other's end and begin", () => {
+    const job = { ...JOB_LABELS, namespace: "b" };
+    return fires(
+      (minute) =>
+        replica(
+          [
+            ...spell(Math.min(minute, 10), { labels: inA }),
+            ...spell(minute, { labels: inB, until: 12 }),
+            ...spell(minute, { labels: { ...inB, workload: "later" }, from: 20 }),
+            ...failure(minute, { labels: job, at: 22 }),
+          ],
+          { target, namespaces: { a: minute >= 10.5, b: false } },
+        ),
+      [stuck("critical", inA), 6.5, 15.5],
+      [stuck("critical", inB), 6.5, 12],
+      [stuck("critical", { ...inB, workload: "later" }), 25.5],
+      [failed(job), 22.5],
+      [blindIn("a"), 14.5],
+    );
+  });
+
+  test("a namespace that was never listed stays blind through a restart, which the other's alerts survive", () =>
+    fires(
+      (minute) =>
+        during(minute, 20, 23)
+          ? down(target)
+          : replica(spell(minute, { labels: inB }), { target, namespaces: { a: true, b: false } }),
+      [blindIn("a"), 4],
+      [stuck("critical", inB), 6.5],
+    ));
+
+  test("two replicas that each see one namespace are not blind", () =>
+    fires(
+      (minute) => [
+        ...replica(spell(minute, { labels: inA }), { target, namespaces: { a: true, b: false } }),
+        ...replica(spell(minute, { labels: inA, until: 10 }), {
+          target: { ...target, instance: "b" },
+          namespaces: { a: false, b: true },
+        }),
+      ],
+      [stuck("critical", inA), 6.5, 10],
+    ));
+
+  test("all going stale within a minute is one HoldupBlind", () =>
+    fires(
+      staleWhen((minute) => ({ a: minute >= 10, b: minute >= 11 })),
+      [blind(), 15],
+    ));
+
+  test("HoldupBlind passes from a namespace to the release and back, with no gap", () => {
+    const story = staleWhen((minute) => ({ a: minute >= 5, b: during(minute, 15, 25) }));
+    return Promise.all([
+      fires((minute) => story(Math.min(minute, 20)), [blindIn("a"), 9, 19], [blind(), 19]),
+      fires((minute) => story(Math.max(minute, 15)), [blind(), 4, 25], [blindIn("a"), 25]),
+    ]);
+  });
+
+  test("HoldupBlind names the namespace, and ends when that is no longer watched", async () => {
+    const story = staleWhen((minute) => ({ ...(minute < 20 && { a: true }), b: false }));
+    await fires(story, [blindIn("a"), 4, 20]);
+    await says(story, 10, blindIn("a"), {
+      summary: `holdup (${JOB}) cannot see namespace a`,
+      description: "No replica can watch the pods of a. Stuck workloads there raise no alert until this is fixed.",
+    });
+  });
+});
+
 describe("the chart's rules", () => {
+  test("leave another release's failures and stale namespaces alone", async () => {
+    const scrape = (minute: number, job: string, namespace: string) =>
+      replica(failure(minute, { labels: { ...JOB_LABELS, namespace } }), {
+        target: { job },
+        namespaces: { [namespace]: false, gone: true },
+      });
+    await promtool(
+      [await chartRules(JOB)],
+      (minute) => [...scrape(minute, JOB, "shop"), ...scrape(minute, "data/holdup", "data")],
+      onlyAlerts([
+        [failed(), 10.5],
+        [blind({ job: JOB, namespace: "gone" }), 4],
+      ]),
+    );
+  });
+
   test("read only their own release, so that two share a Prometheus", async () => {
     const data = workloadLabels("etl", { namespace: "data" });
     await promtool(
@@ -369,8 +784,8 @@ describe("the chart's rules", () => {
         ...replica(spell(minute, { labels: workloadLabels("unwatched") }), { target: { job: "third/holdup" } }),
       ],
       onlyAlerts([
-        [stuck(), 6, 20],
-        [stuck("critical", { ...data, owner: "data" }), 6, 25],
+        [stuck(), 6.5, 20],
+        [stuck("critical", { ...data, owner: "data" }), 6.5, 25],
         [blind({ job: "data/holdup", owner: "data" }), 34],
       ]),
     );
@@ -383,6 +798,7 @@ test.each([
   ["alertname=HoldupSharedCulprit culprit_kind=registry", "platform"],
   ["alertname=HoldupSharedCulprit culprit_kind=secret label_team=data", "data"],
   ["alertname=HoldupBehindSharedCulprit label_team=shop", "nobody"],
+  ["alertname=HoldupWorkloadFailed label_team=shop", "shop"],
   ["alertname=HoldupBlind", "platform"],
 ])("the example routes send %s to %s", async (labels, receiver) => {
   const config = `--config.file=${join(ROOT, "deploy/alertmanager.yaml")}`;

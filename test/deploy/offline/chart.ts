@@ -150,10 +150,15 @@ describe("monitoring", () => {
     });
     const alerts = JSON.parse(text).groups[0].rules.filter(({ alert }: { alert?: string }) => alert);
     expect(alerts.map(({ annotations }: { annotations: { runbook_url: string } }) => annotations.runbook_url)).toEqual(
-      ["workloadstuck", "workloadstuck", "replicafailure", "blind"].map(
+      ["workloadfailed", "workloadstuck", "workloadstuck", "replicafailure", "blind", "blind"].map(
         (name) => `https://wiki.example.com/holdup#holdup${name}`,
       ),
     );
+  });
+
+  test.each(["HoldupWorkloadFailed", "HoldupBlind"])("%s can be left out", async (name) => {
+    expect(await chartRules("monitoring/holdup")).toContain(name);
+    expect(await chartRules("monitoring/holdup", { disabled: [name] })).not.toContain(name);
   });
 
   test("the dashboards reach the sidecar unchanged", async () => {

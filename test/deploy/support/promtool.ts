@@ -6,7 +6,7 @@ import { run } from "../../support/lab.js";
 
 export type Labels = Record<string, string>;
 export type Sample = [name: string, labels: Labels, value: number];
-/** Everything that Prometheus scrapes at a minute, which may be a half. */
+/** Everything that Prometheus scrapes at a minute, which may be a fraction. */
 export type Story = (minute: number) => Sample[];
 
 export const END = 40;
@@ -15,11 +15,19 @@ const STEP = 0.5;
 export const seriesName = (name: string, labels: Labels) =>
   `${name}{${Object.entries(labels).map(([key, value]) => `${key}=${JSON.stringify(value)}`)}}`;
 
-function inputSeries(story: Story) {
-  const steps = END / STEP + 1;
+/** When Prometheus scrapes, in seconds: multiples of 15. The rules are evaluated at every half minute. */
+export interface Scrapes {
+  every: number;
+  first?: number;
+}
+const TICK = 15;
+
+function inputSeries(story: Story, { every, first = 0 }: Scrapes) {
+  const steps = (END * 60) / TICK + 1;
+  const gap = every / TICK;
   const series = new Map<string, (number | undefined)[]>();
-  for (let step = 0; step < steps; step++) {
-    for (const [name, labels, value] of story(step * STEP)) {
+  for (let step = first / TICK; step < steps; step += gap) {
+    for (const [name, labels, value] of story((step * TICK) / 60)) {
       const key = seriesName(name, labels);
       if (!series.has(key)) series.set(key, new Array(steps).fill(undefined));
       series.get(key)![step] = value;
@@ -28,18 +36,18 @@ function inputSeries(story: Story) {
   // Prometheus marks a series stale at the first scrape that lacks it.
   return [...series].map(([name, values]) => ({
     series: name,
-    values: values.map((value, step) => value ?? (values[step - 1] === undefined ? "_" : "stale")).join(" "),
+    values: values.map((value, step) => value ?? (values[step - gap] === undefined ? "_" : "stale")).join(" "),
   }));
 }
 
 /** Rejects with promtool's report unless `checks` (its `promql_expr_test` and `alert_rule_test`) hold. */
-export async function promtool(ruleFiles: string[], story: Story, checks: object) {
+export async function promtool(ruleFiles: string[], story: Story, checks: object, scrapes: Scrapes = { every: 30 }) {
   const folder = mkdtempSync(join(tmpdir(), "holdup-promtool-"));
   const rule_files = ruleFiles.map((text, index) => {
     writeFileSync(join(folder, `${index}.yaml`), text);
     return `${index}.yaml`;
   });
-  const tests = [{ interval: "30s", input_series: inputSeries(story), ...checks }];
+  const tests = [{ interval: `${TICK}s`, input_series: inputSeries(story, scrapes), ...checks }];
   writeFileSync(join(folder, "test.yaml"), JSON.stringify({ rule_files, evaluation_interval: "30s", tests }));
   try {
     await run("promtool", ["test", "rules", join(folder, "test.yaml")]);

@@ -5,9 +5,21 @@ export const JOB = "monitoring/holdup";
 
 export const during = (minute: number, from: number, until = Infinity) => minute >= from && minute < until;
 
-/** One replica's scrape. `target` is what Prometheus adds. */
-export function replica(samples: Sample[], { stale = false, target = {} as Labels } = {}): Sample[] {
-  const all: Sample[] = [["up", {}, 1], ["holdup_stale", {}, Number(stale)], ...samples];
+/** One replica's scrape. `target` is what Prometheus adds, and `namespaces` says which of those named with -n are stale. */
+export function replica(
+  samples: Sample[],
+  { stale = false, target = {} as Labels, namespaces = {} as Record<string, boolean> } = {},
+): Sample[] {
+  const all: Sample[] = [
+    ["up", {}, 1],
+    ["holdup_stale", {}, Number(stale || Object.values(namespaces).includes(true))],
+    ...Object.entries(namespaces).map(([namespace, is]): Sample => [
+      "holdup_namespace_stale",
+      { namespace },
+      Number(is),
+    ]),
+    ...samples,
+  ];
   return all.map(([name, labels, value]) => [name, { job: JOB, instance: "a", ...target, ...labels }, value]);
 }
 
@@ -35,6 +47,10 @@ export interface Spell {
   culprit?: string;
   behindCulprit?: number;
   refused?: boolean;
+  /** Left out, the daemon does not say. */
+  service?: boolean;
+  /** No member is blocked, and the spell is held. */
+  recovering?: boolean;
 }
 
 /** A workload's series. By default shop/web has none of its three members ready from minute 1, and is stuck at 6. */
@@ -49,6 +65,11 @@ export function spell(minute: number, options: Spell = {}): Sample[] {
   add("ready", ready);
   if (minute - from >= stuckAfter) add("stuck", 1);
   if (options.refused) add("flag", 1, { flag: "replicaFailure" });
+  if (options.service !== undefined) add("service", Number(options.service));
+  if (options.recovering) {
+    add("recovering", 1);
+    return samples;
+  }
   const blockers = Object.entries(options.blockers ?? { "ImagePullBackOff/NotFound": 3 });
   for (const [key, members] of blockers)
     add("blocker", members, { blocker: key.split("/")[0]!, cause: key.split("/")[1]! });
@@ -58,4 +79,31 @@ export function spell(minute: number, options: Spell = {}): Sample[] {
     add("culprit", options.behindCulprit ?? all, { culprit_kind, culprit });
   }
   return samples;
+}
+
+export const JOB_LABELS = workloadLabels("etl", { workload_kind: "Job" });
+
+export interface Failure {
+  labels?: Labels;
+  at?: number;
+  until?: number;
+  reason?: string;
+  witnessed?: boolean;
+  /** Its last members by `Type/Cause`. */
+  blockers?: Record<string, number>;
+}
+
+/** A failed workload's series. By default the Job shop/etl is seen to fail at minute 10. */
+export function failure(minute: number, options: Failure = {}): Sample[] {
+  const { labels = JOB_LABELS, at = 10, until, reason = "BackoffLimitExceeded", witnessed = true } = options;
+  if (!during(minute, at, until)) return [];
+  return [
+    ["holdup_workload_failed", { ...labels, reason }, 1],
+    ["holdup_workload_failed_seconds", labels, (minute - at) * 60],
+    ["holdup_workload_failure_witnessed", labels, Number(witnessed)],
+    ...Object.entries(options.blockers ?? {}).map(([key, members]): Sample => {
+      const [blocker, cause] = key.split("/") as [string, string];
+      return ["holdup_workload_failure_blocker", { ...labels, blocker, cause }, members];
+    }),
+  ];
 }

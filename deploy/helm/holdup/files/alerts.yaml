@@ -5,7 +5,17 @@ groups:
   - name: holdup
     interval: 30s
     rules:
-      # Every holdup_workload_FACT series, once for each release, from the replicas that can see the cluster.
+      # When each release last saw each namespace that it is told to watch, while it can. Without a namespace, the
+      # whole cluster. Never match holdup_stale by namespace: if it has one, that is holdup's own, from the scrape.
+      - record: holdup:seen_at
+        expr: |
+          max by (cluster, job, namespace) (timestamp(holdup_namespace_stale{job=~".*"}) and holdup_namespace_stale == 0)
+          or max by (cluster, job) (
+            timestamp(holdup_stale{job=~".*"}) and holdup_stale == 0
+            unless on (cluster, job, instance) holdup_namespace_stale
+          )
+
+      # Every holdup_workload_FACT series, once for each release, from the replicas that can see its namespace.
       # While none can, as in a restart, the last values stand for five minutes; by then HoldupBlind has fired.
       # If your scrape adds other labels that differ between replicas or rollouts, add them to `without`.
       - record: holdup:workload
@@ -16,21 +26,82 @@ groups:
             helm_sh_chart, app_kubernetes_io_version, prometheus_replica
           ) (
             label_replace({__name__=~"holdup_workload_.+", job=~".*"}, "fact", "$1", "__name__", "holdup_workload_(.+)")
-            unless on (cluster, job, instance) holdup_stale == 1
+            unless on (cluster, job, instance) (holdup_stale == 1 unless on (cluster, job, instance) holdup_namespace_stale == 0)
+            unless on (cluster, job, instance, namespace) holdup_namespace_stale == 1
           )
           or (
-            holdup:workload
-            and on (cluster, job) min_over_time(holdup_stale[5m]) == 0
+            (
+              holdup:workload and on (cluster, job) min_over_time(holdup_stale[5m]) == 0
+              or holdup:workload and on (cluster, job, namespace) min_over_time(holdup_namespace_stale[5m]) == 0
+            )
             unless on (cluster, job) holdup_stale == 0
+            unless on (cluster, job, namespace) holdup_namespace_stale == 0
           )
 
-      # A replica that starts without its state may time a spell from the start again. A clock that has gone back
-      # is no recovery, so a workload that was stuck stays so while it is still blocked.
+      # The failures that are news, by replica: it saw this one happen; or the release was watching before it happened,
+      # and that is at most 15 minutes ago, which covers a restart; or its alert has fired in the last hour.
+      - record: holdup:new_failure
+        expr: |
+          max without (reason) (timestamp(holdup_workload_failed{job=~".*", workload_kind!="Pod"}))
+          and on (cluster, job, instance, namespace, workload_kind, workload) (
+            holdup_workload_failure_witnessed == 1
+            or timestamp(holdup_workload_failed_seconds) - holdup_workload_failed_seconds
+              > on (cluster, job, namespace) group_left ()
+              min by (cluster, job, namespace) (min_over_time(holdup:seen_at{namespace!=""}[15m]))
+            or timestamp(holdup_workload_failed_seconds) - holdup_workload_failed_seconds
+              > on (cluster, job) group_left () min by (cluster, job) (min_over_time(holdup:seen_at{namespace=""}[15m]))
+            or holdup_workload_failed
+              and on (cluster, namespace, workload_kind, workload) last_over_time(holdup:workload_failed[1h])
+          )
+
+      # For each fact that can begin an alert, the time of the latest scrape in which a replica that can see said it.
+      - record: holdup:said_at
+        expr: |
+          (
+            label_replace(timestamp(holdup_workload_stuck{job=~".*"}), "fact", "stuck", "", "")
+            or label_replace(holdup:new_failure, "fact", "failed", "", "")
+            or label_replace(timestamp(holdup_workload_culprit{job=~".*"}), "fact", "culprit", "", "")
+            or label_replace(timestamp(holdup_workload_flag{job=~".*", flag="replicaFailure"}), "fact", "flag", "", "")
+          )
+          and on (cluster, job, namespace, workload_kind, workload, fact) holdup:workload > 0
+          unless on (cluster, job, instance) (holdup_stale == 1 unless on (cluster, job, instance) holdup_namespace_stale == 0)
+          unless on (cluster, job, instance, namespace) holdup_namespace_stale == 1
+
+      - record: holdup:said_since
+        expr: holdup:said_since and holdup:said_at or holdup:said_at
+
+      # Those facts, once one replica has said them in two scrapes running, and then for as long as they hold.
+      # Evaluations cannot be counted instead, because two may read the same scrape. Where two scrapes come between
+      # evaluations, the sums save waiting for the next.
+      - record: holdup:confirmed
+        expr: |
+          holdup:workload{fact=~"stuck|failed|culprit|flag"} > 0
+          and on (cluster, job, namespace, workload_kind, workload, fact, culprit_kind, culprit, flag) (
+            holdup:confirmed
+            or holdup:said_at > holdup:said_since
+            or (
+              holdup:said_at{fact="stuck"} and ignoring (fact) sum_over_time(holdup_workload_stuck[30s]) >= 2
+              or holdup:said_at{fact="failed"} and ignoring (fact) sum_over_time(holdup_workload_failure_witnessed[30s]) >= 2
+            ) unless on (cluster, job, instance) max_over_time(holdup_stale[30s]) == 1
+          )
+
+      - record: holdup:workload_failed
+        expr: max without (fact, job, reason) (holdup:confirmed{fact="failed"})
+
+      # Begins when it is confirmed and not just recovering. Besides while it is said to be stuck, it goes on:
+      # - While it is still blocked and its clock has gone back, as in a replica that starts without its state.
+      # - While its failure waits for a second scrape, so that its page is never resolved in between.
       - record: holdup:workload_stuck
         expr: |
-          max without (fact, job) (holdup:workload{fact="stuck"} == 1)
+          max without (fact, job) (
+            holdup:confirmed{fact="stuck"} unless ignoring (fact) holdup:workload{fact="recovering"} == 1
+            or holdup:workload{fact="stuck"} == 1 and on (cluster, namespace, workload_kind, workload) holdup:workload_stuck
+          )
           or holdup:workload_stuck and on (cluster, namespace, workload_kind, workload) (
             holdup:workload{fact="blocked_seconds"} < max_over_time(holdup:workload{fact="blocked_seconds"}[15m])
+            or holdup:workload{fact="failed"}
+              and on (cluster, namespace, workload_kind, workload) last_over_time(holdup:said_at{fact="failed"}[5m])
+              unless on (cluster, namespace, workload_kind, workload) holdup:workload_failed
           )
 
       - record: holdup:workload_mostly_down
@@ -38,23 +109,47 @@ groups:
           max by (cluster, namespace, workload_kind, workload) (holdup:workload{fact="ready"})
           < bool max by (cluster, namespace, workload_kind, workload) (holdup:workload{fact="desired"}) / 2
 
-      # 2 is critical, 1 a warning. A change of severity is a new notification, and a crashing pod is ready for a
-      # moment at each restart: so it rises on most of two minutes, and falls only after five better ones.
+      # Where the daemon does not say whether a workload is a service, its kind does.
+      - record: holdup:workload_service
+        expr: |
+          max by (cluster, namespace, workload_kind, workload) (holdup:workload{fact="service"})
+          or group by (cluster, namespace, workload_kind, workload) (
+            holdup:workload{fact=~"stuck|blocked_seconds", workload_kind!~"Pod|Job|CronJob"}
+          )
+
+      # 2 is critical, for a service that is mostly down, and 1 a warning. A change of severity is a new notification,
+      # and a crashing pod is ready for a moment at each restart: so it rises on most of two minutes, falls only after
+      # five better ones, and stays as it is while the workload recovers.
       - record: holdup:workload_severity
         expr: |
-          2 * holdup:workload_stuck and on (cluster, namespace, workload_kind, workload) (
-            avg_over_time(holdup:workload_mostly_down[2m]) > 0.5
-            or max_over_time(holdup:workload_mostly_down[5m]) == 1
-              and on (cluster, namespace, workload_kind, workload) holdup:workload_severity == 2
-          )
+          holdup:workload_severity and holdup:workload_stuck
+            and on (cluster, namespace, workload_kind, workload) holdup:workload{fact="recovering"} == 1
+          or 2 * holdup:workload_stuck
+            and on (cluster, namespace, workload_kind, workload) avg_over_time(holdup:workload_service[2m]) > 0.5
+            and on (cluster, namespace, workload_kind, workload) (
+              avg_over_time(holdup:workload_mostly_down[2m]) > 0.5
+              or max_over_time(holdup:workload_mostly_down[5m]) == 1
+                and on (cluster, namespace, workload_kind, workload) holdup:workload_severity == 2
+            )
           or holdup:workload_stuck
+
+      # The flag is set at the first refusal. Waiting until the workload is stuck honours its thresholds, `never`
+      # among them, and the count passes over one stray refusal while riding out a pod that does get created.
+      - record: holdup:workload_refused
+        expr: |
+          holdup:workload_stuck
+          and on (cluster, namespace, workload_kind, workload) count_over_time(holdup:confirmed{fact="flag"}[3m]) >= 2
+          unless on (cluster, namespace, workload_kind, workload) (
+            holdup:workload{fact="recovering"} == 1
+            unless on (cluster, namespace, workload_kind, workload) holdup:workload_refused
+          )
 
       # The severity of each stuck workload behind each culprit. What belongs to the whole cluster is counted across
       # namespaces. The rest (a secret, a quota, an image) keeps its namespace and team, so that its alert goes to them.
       - record: holdup:culprit_workload
         expr: |
           label_replace(
-            group without (fact, job) (holdup:workload{fact="culprit"})
+            group without (fact, job) (holdup:workload{fact="culprit"} and last_over_time(holdup:confirmed{fact="culprit"}[5m]))
             * on (cluster, namespace, workload_kind, workload) group_left ()
             max by (cluster, namespace, workload_kind, workload) (holdup:workload_severity),
             "scope", "cluster", "culprit_kind", "registry|node|storageclass|driver|webhook"
@@ -76,6 +171,44 @@ groups:
           )
           and (holdup:culprit_workloads >= 3 or holdup:culprit_workloads and holdup:culprit_severity)
 
+      # A release that sees nothing, and, with a namespace, one that none of a release's replicas sees. A release is
+      # expected if it is a target, or reported in the last day. A namespace stays blind through a restart.
+      - record: holdup:blind
+        expr: |
+          group by (cluster, job) (up{job=~".*holdup[^/]*"} or last_over_time(holdup_stale{job=~".*"}[1d]))
+            unless on (cluster, job) holdup:seen_at
+          or min by (cluster, job, namespace) (holdup_namespace_stale{job=~".*"}) == 1
+          or holdup:blind{namespace!=""}
+            and on (cluster, job) last_over_time(holdup_stale[5m]) unless on (cluster, job) holdup_stale
+
+      - record: holdup:blind_since
+        expr: holdup:blind_since and holdup:blind or holdup:blind * time()
+
+      # Ahead of HoldupWorkloadStuck, so that Alertmanager hears of the failure before it hears that the other has ended.
+      - alert: HoldupWorkloadFailed
+        expr: holdup:workload_failed
+        labels: { severity: warning }
+        annotations:
+          summary: "{{ $labels.workload_kind }} {{ $labels.namespace }}/{{ $labels.workload }} has failed"
+          description: >-
+            {{- $it := printf "cluster=%q, namespace=%q, workload_kind=%q, workload=%q"
+            $labels.cluster $labels.namespace $labels.workload_kind $labels.workload -}}
+            Failed
+            {{- range $index, $each := printf "max by (reason) (holdup:workload{fact='failed', reason!='', %s})" $it | query
+            | sortByLabel "reason" }}{{ if $index }} or{{ else }}:{{ end }} {{ .Labels.reason }}{{ end }}.
+            {{- range printf "sort_desc(max by (blocker, cause) (holdup:workload{fact='failure_blocker', %s}))" $it | query }}
+            {{ printf "%.0f" .Value }} member{{ if ne .Value 1.0 }}s were{{ else }} was{{ end }} last blocked by
+            {{ .Labels.blocker }}/{{ .Labels.cause }}.{{ end -}}
+          # A pod's annotation can make a kind or a name anything. A word that is not plain is quoted for the shell, with
+          # `?` for the control characters that a terminal would act on, and `--` keeps it from being read as an option.
+          command: &status >-
+            {{- define "word" }}{{ if match `^[\w@%+:,./-][\w@%+=:,./-]*$` . }}{{ . }}
+            {{- else }}'{{ reReplaceAll `[^\P{Cc}\t\n]` "?" . | reReplaceAll `['\\]` `'\${0}'` }}'{{ end }}{{ end -}}
+            holdup status -o wide -n {{ template "word" $labels.namespace }}
+            {{ if match "^-" $labels.workload_kind }}-- {{ end -}}
+            {{ template "word" (printf "%s/%s" $labels.workload_kind $labels.workload) }}
+          runbook: docs/alerts.md#holdupworkloadfailed
+
       - alert: HoldupWorkloadStuck
         expr: holdup:workload_severity == 2
         labels: { severity: critical }
@@ -90,8 +223,7 @@ groups:
             {{- range printf "max(holdup:workload{fact='ready', %s})" $it | query }}{{ printf "%.0f" .Value }}{{ end -}}
             {{- range printf "max(holdup:workload{fact='desired', %s})" $it | query }} of
             {{ printf "%.0f" .Value }} ready.{{ end -}}
-          command: &status >-
-            holdup status -o wide -n {{ $labels.namespace }} {{ $labels.workload_kind }}/{{ $labels.workload }}
+          command: *status
           runbook: docs/alerts.md#holdupworkloadstuck
 
       - alert: HoldupWorkloadStuck
@@ -99,12 +231,8 @@ groups:
         labels: { severity: warning }
         annotations: *stuck
 
-      # The flag is set at the first refusal. Waiting until the workload is stuck honours its thresholds, `never`
-      # among them, and three samples pass over one stray refusal while riding out a pod that does get created.
       - alert: HoldupReplicaFailure
-        expr: |
-          holdup:workload_stuck and on (cluster, namespace, workload_kind, workload)
-          count_over_time(holdup:workload{fact="flag", flag="replicaFailure"}[3m]) >= 3
+        expr: holdup:workload_refused
         labels: { severity: warning }
         annotations:
           summary: "{{ $labels.workload_kind }} {{ $labels.namespace }}/{{ $labels.workload }} cannot create its pods"
@@ -158,14 +286,9 @@ groups:
             {{ $labels.culprit_kind }} {{ $labels.culprit }}
           runbook: docs/alerts.md#holdupbehindsharedculprit
 
-      # A release is expected if it is a target, or reported in the last day. The last line covers having none at all.
+      # `absent` covers having no release at all.
       - alert: HoldupBlind
-        expr: |
-          (
-            group by (cluster, job) (up{job=~".*holdup[^/]*"} or last_over_time(holdup_stale{job=~".*"}[1d]))
-            unless on (cluster, job) holdup_stale == 0
-          )
-          or on () absent(holdup_stale{job=~".*"})
+        expr: holdup:blind{namespace=""} or on () absent(holdup_stale{job=~".*"})
         for: 4m
         labels: { severity: critical }
         annotations:
@@ -176,4 +299,20 @@ groups:
             {{- else -}}
             No replica answers with metrics.
             {{- end }} Stuck workloads raise no alert until this is fixed.
+          runbook: docs/alerts.md#holdupblind
+
+      # One namespace, until the alert above fires for the whole release, and not if all went blind within a minute of it.
+      # With `for`, there would be four silent minutes when the other namespaces come back and this one does not.
+      - alert: HoldupBlind
+        expr: |
+          time() - holdup:blind_since{namespace!=""} >= 4 * 60
+          unless on (cluster, job) time() - holdup:blind_since{namespace=""} >= 4 * 60
+          unless holdup:blind_since{namespace!=""} + 60 >= on (cluster, job) group_left () holdup:blind_since{namespace=""}
+        # `promtool check rules` takes two rules of one name and the same labels for a mistake.
+        labels: { severity: critical, namespace: "{{ $labels.namespace }}" }
+        annotations:
+          summary: holdup{{ with $labels.job }} ({{ . }}){{ end }} cannot see namespace {{ $labels.namespace }}
+          description: >-
+            No replica can watch the pods of {{ $labels.namespace }}. Stuck workloads there raise no alert until this is
+            fixed.
           runbook: docs/alerts.md#holdupblind
