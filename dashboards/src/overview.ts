@@ -1,7 +1,8 @@
+import { TableSortByFieldStateBuilder } from "@grafana/grafana-foundation-sdk/common";
 import { DashboardLinkBuilder } from "@grafana/grafana-foundation-sdk/dashboard";
 import { dashboard, orAll, variable, WORKLOAD_UID } from "./frame.js";
-import { bars, graph, stacked, stat, table } from "./panels.js";
-import { distinct, IN_CLUSTER, IN_NAMESPACE, orZero, total, WORKLOAD } from "./promql.js";
+import { bars, fixedColor, graph, stacked, stat, table } from "./panels.js";
+import { distinct, IN_CLUSTER, IN_NAMESPACE, orZero, orZeroInCluster, seeing, total, WORKLOAD } from "./promql.js";
 import { colorByState, START_UP } from "./states.js";
 
 const BY_CAUSE = "cluster, namespace, blocker, cause";
@@ -11,6 +12,7 @@ const REPLICA = "{{job}} {{instance}}";
 const blocked = `holdup_members_blocked{${IN_NAMESPACE}}`;
 const stuck = `holdup_members_stuck{${IN_NAMESPACE}}`;
 const spells = distinct(WORKLOAD, `holdup_workload_blocked_seconds{${IN_NAMESPACE}}`);
+const failed = `holdup_workload_failed{${IN_NAMESPACE}}`;
 const toReady = `holdup_time_to_ready_seconds_bucket{${IN_CLUSTER}}`;
 const startUpSteps = `holdup_state_duration_seconds_bucket{${IN_CLUSTER}, state=~"${START_UP.join("|")}"}`;
 const stale = `holdup_stale{${IN_CLUSTER}}`;
@@ -22,13 +24,18 @@ const ofHoldup = (series: string): string => `${series} and on (cluster, job, in
 function quantile(rank: number, series: string, ...labels: string[]): string {
   const buckets = distinct("cluster, job, workload_kind, state, le", `rate(${series}[$__rate_interval])`);
   // With no observations a quantile is NaN, which `>= 0` drops.
-  return orZero(`histogram_quantile(${rank}, sum by (${["le", ...labels].join(", ")}) (${buckets})) >= 0`, ...labels);
+  return orZeroInCluster(
+    `histogram_quantile(${rank}, sum by (${["le", ...labels].join(", ")}) (${buckets})) >= 0`,
+    ...labels,
+  );
 }
 
 const toWorkload = new DashboardLinkBuilder("Open this workload").url(
-  `/d/${WORKLOAD_UID}?\${__url_time_range}&\${datasource:queryparam}&var-cluster=\${__data.fields.cluster}` +
-    "&var-namespace=${__data.fields.namespace}&var-kind=${__data.fields.workload_kind}" +
-    "&var-workload=${__data.fields.workload}",
+  `/d/${WORKLOAD_UID}?\${__url_time_range}&\${datasource:queryparam}&` +
+    // A kind or a name can hold anything, `&` and `#` included.
+    Object.entries({ cluster: "cluster", namespace: "namespace", kind: "workload_kind", workload: "workload" })
+      .map(([name, field]) => `var-${name}=\${__data.fields.${field}:percentencode}`)
+      .join("&"),
 );
 
 const now = [
@@ -36,41 +43,52 @@ const now = [
     {
       title: "Stuck workloads",
       description: "Blocked past their threshold. Each is one alert.",
-      width: 5,
+      width: 4,
       alarm: "red",
     },
     total(`holdup_workload_stuck{${IN_NAMESPACE}}`, WORKLOAD),
   ),
   stat(
-    { title: "Stuck members", description: "Pods, existing or wanted, that are stuck.", width: 5, alarm: "red" },
+    {
+      title: "Failed workloads",
+      description:
+        "Failed, and neither deleted nor since run with success. Old failures count, though they raise no alert.",
+      width: 4,
+      alarm: "orange",
+    },
+    total(failed, WORKLOAD),
+  ),
+  stat(
+    { title: "Stuck members", description: "Pods, existing or wanted, that are stuck.", width: 4, alarm: "red" },
     total(stuck, BY_CAUSE),
   ),
   stat(
-    { title: "Blocked members", description: "Those that have a blocker, however new.", width: 5, alarm: "orange" },
+    { title: "Blocked members", description: "Those that have a blocker, however new.", width: 4, alarm: "orange" },
     total(blocked, BY_CAUSE),
   ),
   stat(
-    { title: "Longest wait", description: "The oldest blocked spell of any workload.", width: 5, unit: "s" },
+    { title: "Longest wait", description: "The oldest blocked spell of any workload.", width: 4, unit: "s" },
     orZero(`max(${spells})`),
   ),
   stat(
     {
       title: "Blind releases",
-      description: "Releases of holdup that reported in this time range and cannot see now. Their numbers are missing.",
+      description:
+        "Releases of holdup that reported in this time range and can see nothing now. Their numbers are missing.",
       width: 4,
       alarm: "red",
     },
-    orZero(
-      `count(group by (cluster, job) (last_over_time(${stale}[$__range])) unless on (cluster, job) ${stale} == 0)`,
+    orZeroInCluster(
+      `count(group by (cluster, job) (last_over_time(${stale}[$__range])) unless on (cluster, job) (${seeing(IN_CLUSTER)}))`,
     ),
   ),
   bars(
-    { title: "Stuck by cause", description: "Stuck members, by blocker and cause.", width: 12 },
+    { title: "Stuck by cause", description: "Stuck members, by blocker and cause.", width: 9 },
     CAUSE,
     total(stuck, BY_CAUSE, "blocker", "cause"),
   ),
   bars(
-    { title: "Blocked by culprit", description: "The ten things that hold up the most members.", width: 12 },
+    { title: "Blocked by culprit", description: "The ten things that hold up the most members.", width: 9 },
     "{{culprit_kind}} {{culprit}}",
     `topk(10, ${total(
       `holdup_workload_culprit{${IN_NAMESPACE}}`,
@@ -79,6 +97,18 @@ const now = [
       "culprit",
     )})`,
   ),
+  bars(
+    {
+      title: "Stale namespaces",
+      description: "Namespaces named with -n that no replica of their release can see. Their numbers are missing.",
+      width: 6,
+    },
+    "{{namespace}} {{cluster}}",
+    orZeroInCluster(
+      `max by (cluster, namespace) (min by (cluster, job, namespace) (holdup_namespace_stale{${IN_CLUSTER}})) == 1`,
+      "namespace",
+    ),
+  ).colorScheme(fixedColor("red")),
   table(
     {
       title: "Longest blocked",
@@ -94,6 +124,23 @@ const now = [
       "workload",
     ),
   ).dataLinks([toWorkload]),
+  table(
+    {
+      title: "Latest failures",
+      description: "The 100 workloads that failed last, each with its reason. A row opens the workload.",
+      width: 24,
+      unit: "s",
+    },
+    ["cluster", "namespace", "workload_kind", "workload", "reason"],
+    "failed for",
+    orZero(
+      `bottomk(100, ${distinct(WORKLOAD, `holdup_workload_failed_seconds{${IN_NAMESPACE}}`)}) ` +
+        `* on (${WORKLOAD}) group_left (reason) topk by (${WORKLOAD}) (1, ${distinct(`${WORKLOAD}, reason`, failed)})`,
+      "workload",
+    ),
+  )
+    .sortBy([new TableSortByFieldStateBuilder().displayName("failed for").desc(false)])
+    .dataLinks([toWorkload]),
 ];
 
 const overTime = [
@@ -149,7 +196,11 @@ const overTime = [
 
 const health = [
   graph(
-    { title: "Replicas", description: "A stale replica has lost its watch on pods, and is ignored.", width: 8 },
+    {
+      title: "Replicas",
+      description: "A stale replica has lost its watch on the pods of some namespace, and is ignored there.",
+      width: 8,
+    },
     { seeing: `sum(1 - ${stale})`, stale: `sum(${stale})` },
   ).decimals(0),
   graph(
@@ -159,16 +210,16 @@ const health = [
         "Replicas that cannot read each resource. With only a Role, nodes and attachments are expected here.",
       width: 8,
     },
-    { "{{resource}}": orZero(`count by (resource) (holdup_source_up{${IN_CLUSTER}} == 0)`, "resource") },
+    { "{{resource}}": orZeroInCluster(`count by (resource) (holdup_source_up{${IN_CLUSTER}} == 0)`, "resource") },
   ).decimals(0),
   graph(
     { title: "Errors a minute", description: "Failed lists and watches, and failed writes of the state.", width: 8 },
     {
-      "{{resource}}": orZero(
+      "{{resource}}": orZeroInCluster(
         `60 * sum by (resource) (rate(holdup_source_errors_total{${IN_CLUSTER}}[$__rate_interval])) > 0`,
         "resource",
       ),
-      "state file": orZero(`60 * sum(rate(holdup_state_file_errors_total{${IN_CLUSTER}}[$__rate_interval]))`),
+      "state file": orZeroInCluster(`60 * sum(rate(holdup_state_file_errors_total{${IN_CLUSTER}}[$__rate_interval]))`),
     },
   ),
   graph(
@@ -189,7 +240,7 @@ const health = [
       description: "Left out of the workload view by --max-member-series. Totals and alerts still count them.",
       width: 6,
     },
-    { members: total(`holdup_member_series_dropped{${IN_CLUSTER}}`, "cluster, job") },
+    { members: orZeroInCluster(`sum(${distinct("cluster, job", `holdup_member_series_dropped{${IN_CLUSTER}}`)})`) },
   ).decimals(0),
 ];
 

@@ -41,7 +41,7 @@ const now = [
   table(
     {
       title: "Blocked members",
-      description: "For the reason and a fix, run holdup status -o wide -n NAMESPACE KIND/NAME.",
+      description: "For the reason and a fix, run the command in its alert, or holdup status -o wide -n NAMESPACE.",
       width: 16,
       unit: "s",
     },
@@ -61,6 +61,16 @@ const now = [
     "{{culprit_kind}} {{culprit}}",
     total(`holdup_workload_culprit{${THIS}}`, `${WORKLOAD}, culprit_kind, culprit`, "culprit_kind", "culprit"),
   ),
+  bars(
+    { title: "Failure", description: "Why it has failed, if it has.", width: 12 },
+    "{{reason}}",
+    orZero(`max by (reason) (${distinct(`${WORKLOAD}, reason`, `holdup_workload_failed{${THIS}}`)})`, "reason"),
+  ).height(4),
+  bars(
+    { title: "Last blockers", description: "What blocked its last members before it failed.", width: 12 },
+    "{{blocker}}/{{cause}}",
+    total(`holdup_workload_failure_blocker{${THIS}}`, `${WORKLOAD}, blocker, cause`, "blocker", "cause"),
+  ).height(4),
 ];
 
 /** Joins in a member's labels. Replicas can disagree for a scrape, which without `topk` would fail the query. */
@@ -97,7 +107,7 @@ const overTime = [
     },
     STATE_COLORS,
     "{{member}} {{cluster}}",
-    orZero(distinct("cluster, member", stateNumber), "member"),
+    orZero(`max by (cluster, member) (${distinct(MEMBER, stateNumber)})`, "member"),
   ),
   bars(
     {
@@ -113,9 +123,11 @@ const overTime = [
     { title: "Flags", description: "When each roll-up flag, and replicaFailure, was set.", width: 12 },
     { set: "orange" },
     "{{flag}}",
-    orZero(distinct("flag", `holdup_workload_flag{${THIS}}`), "flag"),
+    orZero(`max by (flag) (${distinct(`${WORKLOAD}, flag`, `holdup_workload_flag{${THIS}}`)})`, "flag"),
   ).height(8),
 ];
+
+const troubled = (scope: string): string => `{__name__=~"holdup_workload_desired|holdup_workload_failed", ${scope}}`;
 
 export const workload = dashboard({
   uid: WORKLOAD_UID,
@@ -123,9 +135,9 @@ export const workload = dashboard({
   description: "One workload's members, and what holds each up.",
   // A workload has series only while it is in trouble, so these list those that were in the time range.
   variables: [
-    variable("namespace", "Namespace", `holdup_workload_desired{${IN_CLUSTER}}`),
-    orAll(variable("kind", "Kind", `holdup_workload_desired{${IN_NAMESPACE}}`, "workload_kind")),
-    variable("workload", "Workload", `holdup_workload_desired{${OF_KIND}}`),
+    variable("namespace", "Namespace", troubled(IN_CLUSTER)),
+    orAll(variable("kind", "Kind", troubled(IN_NAMESPACE), "workload_kind")),
+    variable("workload", "Workload", troubled(OF_KIND)),
   ],
   rows: { Now: now, "Over time": overTime },
 });

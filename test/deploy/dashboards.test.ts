@@ -42,3 +42,8 @@ test("the overview's link sets each variable of the workload view", () => {
   const set = [...query!.matchAll(/var-(\w+)=|\$\{(\w+):queryparam/g)].map((match) => match[1] ?? match[2]);
   expect(set).toEqual(workload!.variables.map(({ name }) => name));
 });
+
+test("a link encodes every name that it takes from a row", () => {
+  const fields = [...JSON.stringify(dashboards).matchAll(/\$\{__data\.fields\.\w+(:\w+)?\}/g)];
+  expect(new Set(fields.map(([, format]) => format))).toEqual(new Set([":percentencode"]));
+});

@@ -2,7 +2,7 @@
 import { test } from "vitest";
 import { interpolate, queries } from "../support/dashboards.js";
 import { type Labels, promtool, type Sample, seriesName, type Story } from "../support/promtool.js";
-import { replica, spell, workloadLabels } from "../support/scrapes.js";
+import { failure, JOB_LABELS, replica, spell, workloadLabels } from "../support/scrapes.js";
 
 const CHOSEN = { namespace: "shop", workload: "web", __range: "10m", __rate_interval: "2m" };
 const NOT_FOUND = { blocker: "ImagePullBackOff", cause: "NotFound" };
@@ -36,6 +36,51 @@ test("a blind holdup shows no data, not a reassuring zero", () =>
     "workload: Stuck": [],
     "overview: Blind releases": [[{}, 1]],
   }));
+
+test("a failed workload is shown once, with its reason and its last blockers", () => {
+  const blockers = { "CrashLoop/Exited": 2 };
+  const reason = "BackoffLimitExceeded";
+  return shows(
+    (minute) => ["a", "b"].flatMap((instance) => replica(failure(minute, { blockers }), { target: { instance } })),
+    {
+      "overview: Failed workloads": [[{}, 1]],
+      "overview: Latest failures": [[{ ...JOB_LABELS, reason }, 600]],
+      "workload: Failure": [[{ reason }, 1]],
+      "workload: Last blockers": [[{ blocker: "CrashLoop", cause: "Exited" }, 2]],
+    },
+    { workload: "etl" },
+  );
+});
+
+// A ServiceMonitor puts holdup's own namespace on every series that has none.
+test.each(["shop", "data"])("a stale namespace is named, and hides only itself, with holdup in %s", async (own) => {
+  const labels = workloadLabels("web", { namespace: "data" });
+  const story: Story = (minute) =>
+    replica(
+      [
+        ...trouble(minute),
+        ...spell(10, { labels, refused: true }),
+        ["holdup_member_info", { ...labels, member: "web-1", state: "Starting" }, 1],
+        ["holdup_member_series_dropped", {}, 7],
+      ],
+      { target: { namespace: own }, namespaces: { shop: false, data: true } },
+    );
+  const everywhere: Record<string, [Labels, number][]> = {
+    "overview: Stale namespaces": [[{ namespace: "data" }, 1]],
+    "overview: Blind releases": [[{}, 0]],
+    "overview: Members without series": [[{}, 7]],
+  };
+  await shows(
+    story,
+    { ...everywhere, "overview: Stuck workloads": [[{}, 1]], "overview: Failed workloads": [[{}, 0]] },
+    { namespace: ".*" },
+  );
+  await shows(
+    story,
+    { ...everywhere, "overview: Stuck workloads": [], "workload: Flags": [], "workload: Member states": [] },
+    { namespace: "data" },
+  );
+});
 
 test("clusters add up and can be picked, while replicas and overlapping releases count once", async () => {
   const targets: Labels[] = [
