@@ -105,7 +105,7 @@ beforeAll(async () => {
   ]);
   await apply(deployment("shop", "web", IMAGE, 3));
   await install("monitoring/holdup", { replicas: 2, config: { stuckAfter: "10s", label: ["team"] } });
-  monitoring = await startMonitoring("monitoring");
+  monitoring = await startMonitoring({ namespace: "monitoring" });
   await seeing(2);
 });
 

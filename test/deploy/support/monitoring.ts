@@ -53,7 +53,8 @@ export async function instant(query: string): Promise<{ metric: Labels; value: [
   return (await prometheusApi("query", { query })).result;
 }
 
-export async function startMonitoring(namespace: string) {
+/** Scrapes holdup's pods in a namespace, or one daemon at an address. */
+export async function startMonitoring(holdup: { namespace: string } | { address: string }) {
   const folder = mkdtempSync(join(tmpdir(), "holdup-monitoring-"));
   function write(name: string, content: unknown) {
     writeFileSync(join(folder, "next"), JSON.stringify(content));
@@ -73,12 +74,13 @@ export async function startMonitoring(namespace: string) {
   write("prometheus.yaml", {
     ...config,
     alerting: { alertmanagers: [{ static_configs: [{ targets: [ALERTMANAGER] }] }] },
-    scrape_configs: [{ ...job, scrape_interval: "2s", file_sd_configs: [{ files: ["targets.json"] }] }],
+    scrape_configs: [{ ...job, ...("address" in holdup && { relabel_configs: [] }), scrape_interval: "2s", file_sd_configs: [{ files: ["targets.json"] }] }],
   });
 
   /** To call whenever holdup's pods have changed. */
   async function discover() {
-    const pods = await kubectl("get", "pods", "-n", namespace, "-l", discovery[0].selectors[0].label, "-o", "json");
+    if ("address" in holdup) return write("targets.json", [{ targets: [holdup.address] }]);
+    const pods = await kubectl("get", "pods", "-n", holdup.namespace, "-l", discovery[0].selectors[0].label, "-o", "json");
     write("targets.json", JSON.parse(pods).items.flatMap(discovered));
   }
   await discover();
