@@ -214,7 +214,11 @@ describe("the run", () => {
     const times = [journal.entries[0]!.began, ...scrapes.map(({ at }) => at)];
     expect(times.at(-1)).toBeGreaterThan(Math.max(...ends));
     expect(scrapes.length / (times.at(-1)! - times[0]!)).toBeGreaterThan(3);
-    expect(Math.max(...times.slice(1).map((time, index) => time - times[index]!))).toBeLessThan(SLOW_AFTER);
+    const gaps = times.slice(1).flatMap((time, index) => {
+      const last = times[index]!;
+      return time - last < SLOW_AFTER ? [] : [`${journal.clock(last)} to ${journal.clock(time)}`];
+    });
+    expect(gaps, "times with no scrape").toEqual([]);
   });
 });
 
