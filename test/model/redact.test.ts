@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { cleanMessage, MAX_MESSAGE_LENGTH } from "../../src/model/redact.js";
+import { cleanImage, cleanMessage, MAX_MESSAGE_LENGTH } from "../../src/model/redact.js";
 
 const quote = JSON.stringify;
 
@@ -30,14 +30,92 @@ const DUMPED = [
   "error found in #10 byte of ...|SECRET|..., bigger context ...|SECRET|...",
   'invalid environment variable "A=SECRET": contains nul byte',
 ];
+/** What runtimes quote with Go's %q. */
+const RUNTIME_QUOTED = [
+  'error during container init: environment variable value can\'t contain null(\\x00): "PW=SECRET": unknown',
+  'environment variable name can\'t be empty: "=SECRET"',
+  'invalid environment variable: "PW=SECRET"',
+  'unable to start container process: exec: "myapp SECRET": executable file not found in $PATH: unknown',
+  'exec: "/app/run SECRET": permission denied',
+  'error finding executable "myapp SECRET" in PATH [/bin]: no such file or directory',
+  'Readiness probe failed: command timed out: "SECRET" timed out after 1s',
+  'Liveness probe failed: command "SECRET" timed out',
+  'Failed to apply default image tag "bob:SECRET@r.example/x:1": couldn\'t parse image name "bob:SECRET@r.example/x:1"',
+  'Back-off pulling image "bob:SECRET@nginx"',
+  'Error parsing reference: "docker://bob:SECRET@r.example/x@sha256:0123" is not a valid repository/tag',
+  'spec.containers[0].image: Invalid value: "bob:SECRET@r.example/x ": must not have trailing whitespace',
+  'net/http: invalid header field value "SECRET" for key X-Key',
+  'failed to ensure image subpath "SECRET": only directory subpath is supported',
+  'ImageVolumeMountFailed: sub path "SECRET" does not exist in image volume "r.example/x:1"',
+];
+/** What they write with no escapes. */
+const RUNTIME_RAW = [
+  "error SubPath `SECRET` must not be an absolute path",
+  "unable to provision SubPath `SECRET`: must not contain '..'",
+  "ImageVolumeMountFailed: SECRET: not a directory",
+  "executable file `myapp SECRET` not found in $PATH: No such file or directory",
+  "the path `/app/run SECRET` exists but it is not executable: Operation not permitted",
+  "exec container process (missing dynamic library?) `/app/run SECRET`: No such file or directory",
+  "putenv `PW=SECRET`: Invalid argument",
+  "failed to create shim task: the file /app/run SECRET was not found: unknown",
+  "starting container: starting root container: failed to load /app/run SECRET: no such file or directory",
+  "Error response from daemon: invalid environment variable: =SECRET",
+  'Exec lifecycle hook (SECRET) for Container "c" in Pod "p_n(1)" failed - error: command \'SECRET\' exited with 1',
+  "command 'SECRET' exited with 126: no",
+  "ExecSync 0123abcd 'SECRET' from runtime service failed: rpc error",
+  "Readiness probe failed: sh: can't open SECRET: No such file or directory",
+  "Readiness probe warning: Probe terminated redirects, Response body: SECRET",
+];
+const ONE_LINE = [
+  "lstat /var/lib/kubelet/pods/1/volumes/kubernetes.io~empty-dir/data/SECRET: not a directory",
+  'error mounting "/var/lib/kubelet/pods/1/volumes/kubernetes.io~csi/pvc-1/mount/SECRET" to rootfs at "/m"',
+  "Readiness probe failed: + SECRET\n++ SECRET\nrefused",
+  "Readiness probe failed: sh: cli SECRET: not found",
+  "Liveness probe failed: /bin/bash: line 1: cli SECRET: command not found",
+  'Readiness probe failed: Get "http://10.0.0.1:81/healthz?SECRET": dial tcp 10.0.0.1:81: connect: connection refused',
+  "Readiness probe failed: Get http://10.0.0.1:81/healthz?SECRET: EOF",
+  'HTTP lifecycle hook (/up?SECRET) for Container "c" in Pod "p" failed - error: Get "http://10.0.0.1/up?SECRET": EOF',
+  "container <c> has an invalid image repo <bob:SECRET@r.example:5000/x>",
+  "Get http://docker/images/bob%3ASECRET%40r.example%2Fx/json: EOF",
+  "Mounting arguments: -t cifs -o username=bob,password=SECRET,vers=3.0",
+  "&Container{Name:c,Command:[SECRET],Args:[SECRET],WorkingDir:,}",
+  'Invalid value: {"exec":{"command":["SECRET"]}}: no',
+  'Invalid value: core.ExecAction{Command:[]string{"SECRET"}}: no',
+];
 
-test.each([...UNQUOTED, ...QUOTED, ...DUMPED])("redacts %j", (template) => {
-  const clean = cleanMessage(template.replaceAll("SECRET", "hunter2"));
-  expect(clean).toBe(template.replaceAll("SECRET", "[redacted]"));
-  expect(cleanMessage(clean)).toBe(clean);
-});
+test.each([...RUNTIME_QUOTED, ...RUNTIME_RAW, ...ONE_LINE, ...UNQUOTED, ...QUOTED, ...DUMPED])(
+  "redacts %j",
+  (template) => {
+    const clean = cleanMessage(template.replaceAll("SECRET", "hunter2"));
+    expect(clean).toBe(template.replaceAll("SECRET", "[redacted]"));
+    expect(cleanMessage(clean)).toBe(clean);
+  },
+);
 
 test.each([
+  ['exec: "Zq81x": executable file not found', 'exec: "[redacted]": executable file not found'],
+  ["exec /m/Zq81x: exec format error", "exec [redacted]: exec format error"],
+  [
+    'exec: "/run -p \\"a: b\\"": stat /run -p "a: b": no such file or directory: unknown',
+    'exec: "/run [redacted]": stat /run [redacted]: no such file or directory: unknown',
+  ],
+  ['exec: "/run -p hunter2": stat /run -p hunt', 'exec: "/run [redacted]": stat /run [redacted]'],
+  [
+    'Exec lifecycle hook ([a b]) for Container "c" in Pod "p" failed - error: command \'a b\' exited with 1: b\n, message: "b"',
+    'Exec lifecycle hook ([redacted]) for Container "c" in Pod "p" failed - error: command \'[redacted]\' exited with 1',
+  ],
+  [
+    'Startup probe failed: Get "http://10.0.0.1/hook/Zq81x": EOF',
+    'Startup probe failed: Get "http://10.0.0.1/[redacted]": EOF',
+  ],
+  [
+    'image name "bob:a/Hun:ter2@r.example/x": invalid reference format: repository name (Hun) must be lowercase',
+    'image name "bob:[redacted]@r.example/x": invalid reference format: repository name ([redacted]) must be lowercase',
+  ],
+  [
+    'CreateProcess: failure (0x2) extra info: {"CommandLine":"a hunter2"}',
+    "CreateProcess: failure (0x2) extra info: [redacted]",
+  ],
   ["https://bob:hun@ter2@host/", "https://bob:[redacted]@host/"],
   ["https://bob:hun/ter2@host/", "https://bob:[redacted]@host/"],
   ["https://bob:hun\u0000ter2@host/", "https://bob:[redacted]@host/"],
@@ -68,6 +146,16 @@ test.each([
   'spec.containers[0].env[0].name: Invalid value: "1A": a valid environment variable name',
   'spec.containers[0].env[0].valueFrom.fieldRef.fieldPath: Invalid value: "spec.nope": not supported',
   "0/3 nodes are available: 1 node(s) had untolerated taint {key: value}, 2 Insufficient cpu.",
+  'exec: "/app/server": stat /app/server: no such file or directory: unknown',
+  String.raw`caused "exec: \"python3.11\": executable file not found in $PATH": unknown`,
+  "executable file `grpc_health_probe` not found in $PATH",
+  'invalid environment variable "PW": value contains nul byte (\\x00)',
+  'failed to prepare subPath for volumeMount "data" of container "app"',
+  "mkdir /var/lib/kubelet/pods/1/volumes/kubernetes.io~csi/pvc-1/mount: file exists",
+  'Readiness probe failed: Get "http://10.0.0.1:8080/api/v1/ready": EOF',
+  "Readiness probe failed: sh: 1: curl: not found",
+  'User "oidc:alice@example.com" cannot pull image "r.example:5000/app:1@sha256:0123" or image "nginx@1.27"',
+  "mount -t lustre 10.0.0.1@tcp:/fsx failed",
   "Größe 日本語 😀",
 ])("leaves %j alone", (text) => {
   expect(cleanMessage(text)).toBe(text);
@@ -105,6 +193,76 @@ test("fuzz: no quoted env value survives, whatever is in it, even when the messa
     fc.property(fc.constantFrom(...QUOTED), awkward, awkward, fc.boolean(), (template, before, after, twice) => {
       const text = template.replaceAll('"SECRET"', () => quote(`${before}hunter2${after}hunter2`));
       expect(cleanMessage(twice ? `failed: ${quote(text)}` : text)).not.toContain("hunter2");
+    }),
+  );
+});
+
+test.each([
+  ...['exec: "', 'exec: "a": stat ', "exec /", "executable file `", "the file ", "command '", "SubPath `", 'subpath "'],
+  ...[
+    'image "',
+    "@",
+    "@a",
+    "a:b@",
+    "%40",
+    "%3A",
+    "@sha1",
+    "[redacted]@",
+    "sh: ",
+    ": not found",
+    "probe failed: ",
+    "\n+",
+  ],
+  ...[
+    "Command:[",
+    'args:["',
+    '"",',
+    "password=",
+    "/volumes/kubernetes.io~a/b/",
+    "lifecycle hook (",
+    "\\",
+    "a",
+    ":",
+    '\\"',
+  ],
+])("a megabyte of %j is cleaned after what a runtime writes", (unit) => {
+  const leads = ["", 'exec: "', 'image "', "probe failed: sh: ", "probe failed: Get http", 'args:["', "[redacted]@"];
+  const flood = unit.repeat(1e6 / unit.length);
+  for (const lead of leads) expect(cleanMessage(lead + flood).length).toBeLessThanOrEqual(MAX_MESSAGE_LENGTH);
+  expect(cleanImage(flood).length).toBeLessThanOrEqual(MAX_MESSAGE_LENGTH);
+});
+
+const secret = fc
+  .array(fc.string({ unit: fc.constantFrom(..."\"'`\\ \n:,()[]@/?=%é", ": ", '": ') }), { minLength: 3, maxLength: 3 })
+  .map((parts) => parts.join("hunter2"));
+
+test("fuzz: nothing that a runtime quotes survives, however often its error is quoted again", () => {
+  fc.assert(
+    fc.property(fc.constantFrom(...RUNTIME_QUOTED), secret, fc.nat(2), (template, value, depth) => {
+      let text = template.replaceAll("SECRET", () => quote(value).slice(1, -1));
+      for (let level = 0; level < depth; level++) text = `failed: ${quote(text)}`;
+      expect(cleanMessage(text)).not.toContain("hunter2");
+    }),
+  );
+});
+
+test("fuzz: nothing that a runtime writes unescaped survives, and cleaning it again changes nothing", () => {
+  fc.assert(
+    fc.property(fc.constantFrom(...RUNTIME_RAW), secret, (template, value) => {
+      const clean = cleanMessage(template.replaceAll("SECRET", () => value));
+      expect(clean).not.toContain("hunter2");
+      expect(cleanMessage(clean)).toBe(clean);
+    }),
+  );
+});
+
+test("fuzz: an image loses its password, and reads the same in a message", () => {
+  const place = fc.constantFrom("nginx", "r.example:5000/x:1", "r.example/x@sha256:0123");
+  fc.assert(
+    fc.property(fc.constantFrom("bob:", "https://bob:", "Zq81x:"), secret, place, (user, password, rest) => {
+      const image = `${user}${password}@${rest}`;
+      expect(cleanImage(image)).not.toMatch(/hunter2|Zq81x/);
+      expect(cleanMessage(`Pulling image ${quote(image)}`)).toBe(`Pulling image "${cleanImage(image)}"`);
     }),
   );
 });

@@ -31,7 +31,7 @@ export const START_FAILURES: readonly Wording<"CrashLoop">[] = [
   },
   {
     cause: "StartError",
-    pattern: anyOf(/executable file (?:\S+ )?not found/, /exec: "[^"]*": stat /, /no command specified/),
+    pattern: anyOf(/executable file (?:\S+ |`[^`]*` )?not found/, /exec: "[^"]*": stat /, /no command specified/),
     says: "its command is not in the image",
     hint: "Correct the command, or the image. Each argument must be an item of its own in the list.",
   },

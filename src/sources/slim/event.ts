@@ -1,5 +1,6 @@
 import { isUsefulEvent } from "../../model/events.js";
 import type { EventRecord, Identity } from "../../model/records.js";
+import { withoutPrograms } from "../../model/secrets/programs.js";
 import { createdAtOf, MalformedObjectError } from "./meta.js";
 import { count, message, object, type Raw, text, time, word } from "./values.js";
 
@@ -30,11 +31,17 @@ export function slimEvent(raw: Raw, { namespace, name, uid }: Identity): EventRe
     about,
     warning,
     reason,
-    message: message(typeof written === "string" ? written.replace(COMBINED, "") : undefined) ?? "",
+    message: messageOf(written, reason),
     firstAt,
     lastAt: last !== undefined && last > firstAt ? last : firstAt,
     count: count(series.count) || count(raw.count ?? raw.deprecatedCount) || 1,
   };
+}
+
+function messageOf(written: unknown, reason: string): string {
+  const clean = message(typeof written === "string" ? written.replace(COMBINED, "") : undefined) ?? "";
+  // An event does not show whether a container's program came from a variable. The pod's status has the same error.
+  return reason === "Failed" && clean.startsWith("Error: ") ? (message(withoutPrograms(clean)) ?? "") : clean;
 }
 
 function subjectOf(raw: Raw, eventName: string): EventRecord["about"] {

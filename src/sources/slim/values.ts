@@ -1,7 +1,8 @@
 /** Readers for values that may be missing or of the wrong type. Protobuf writes "" where JSON writes nothing. */
 import { isObject } from "../../model/objects.js";
 import type { Labels, Seconds } from "../../model/records.js";
-import { cleanMessage, truncate, withoutControls } from "../../model/redact.js";
+import { cleanImage, cleanMessage, truncate, withoutControls } from "../../model/redact.js";
+import { withoutPrograms } from "../../model/secrets/programs.js";
 import { sharer, shareText, TextPool } from "./share.js";
 
 export type Raw = Readonly<Record<string, unknown>>;
@@ -38,7 +39,8 @@ export function text(value: unknown): string | undefined {
 
 /** Short text that many objects repeat, such as a namespace or a reason. */
 export function word(value: unknown): string | undefined {
-  const found = text(value);
+  // Older kubelets write a runtime's whole error as a container's reason.
+  const found = text(typeof value === "string" && value.includes(" ") ? message(value) : value);
   return found === undefined ? undefined : shareText(found);
 }
 
@@ -57,6 +59,24 @@ export function message(value: unknown): string | undefined {
   if (known !== undefined) return known;
   const clean = cleanMessage(value);
   return messages.find(clean) ?? messages.add(clean);
+}
+
+export function image(value: unknown): string | undefined {
+  // Nearly every image has no login, and is then found among the messages without being cleaned again.
+  return text(typeof value === "string" && /@(?!sha256:\w+$)|%40/.test(value) ? cleanImage(value) : message(value));
+}
+
+/** The runtime's error, without the program's name where the container's spec takes that from a variable. */
+export function startError(value: unknown, podSpec: Raw, name: unknown): string | undefined {
+  const clean = message(value);
+  if (clean === undefined) return undefined;
+  const container = [...objects(podSpec.initContainers), ...objects(podSpec.containers)].find(
+    (each) => each.name === name,
+  );
+  const [program] = [container?.command, container?.args]
+    .flat()
+    .filter((item) => typeof item === "string" || Buffer.isBuffer(item));
+  return program?.includes("$(") ? message(withoutPrograms(clean)) : clean;
 }
 
 export function integer(value: unknown): number | undefined {
