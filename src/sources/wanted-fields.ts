@@ -1,6 +1,6 @@
 /**
  * The protobuf fields that the slimmers read, by their JSON names; the numbers are from k8s.io/api's generated.proto
- * files. All else (env, commands, managed fields, a controller's pod spec) is stepped over without being decoded.
+ * files. All else (env, managed fields, a controller's pod spec) is stepped over without being decoded.
  * A slimmer that reads a new field needs a row here, and a recorded object that has it.
  */
 import { type Message, message } from "../kube/protobuf/message.js";
@@ -55,6 +55,9 @@ const PROBE = message({
 const CONTAINER = message({
   name: [1, "string"],
   image: [2, "string"],
+  // Never decoded or kept: a "$(" in the first shows that the program in a start error came from a variable.
+  command: [3, "bytes", "list"],
+  args: [4, "bytes", "list"],
   resources: [8, message({ limits: [1, "quantity", "map"], requests: [2, "quantity", "map"] })],
   readinessProbe: [11, PROBE],
   lifecycle: [12, message({ postStart: [1, PRESENT] })],

@@ -2,7 +2,7 @@
 import { z } from "zod";
 import type { Change, TimedChange } from "../../model/changes.js";
 import type * as Records from "../../model/records.js";
-import { cleanMessage } from "../../model/redact.js";
+import { cleanImage, cleanMessage } from "../../model/redact.js";
 import { share, shareText } from "../slim/share.js";
 import { text as cleanName } from "../slim/values.js";
 
@@ -39,7 +39,7 @@ const condition = fields<Records.Condition>({
 
 const container = fields<Records.ContainerSpec>({
   name,
-  image: message,
+  image: z.string().transform((value) => shareText(cleanImage(value))),
   role: z.enum(["init", "sidecar", "main"]),
   requests: labels,
   memoryLimit: name.optional(),

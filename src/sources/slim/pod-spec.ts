@@ -1,7 +1,7 @@
 import { isObject } from "../../model/objects.js";
 import type { ContainerSpec, PodSpec, Requirement, Toleration } from "../../model/records.js";
 import { sharer } from "./share.js";
-import { count, mapAll, message, NO_ITEMS, object, objects, type Raw } from "./values.js";
+import { count, image, mapAll, NO_ITEMS, object, objects, type Raw } from "./values.js";
 import { scalar, stringMap, text, texts } from "./values.js";
 
 const shareSpec = sharer<PodSpec>();
@@ -39,8 +39,7 @@ function slimContainer(raw: Raw, role: ContainerSpec["role"]): ContainerSpec {
   const { startupProbe, readinessProbe } = raw;
   return {
     name: text(raw.name) ?? "",
-    // The API accepts any text as an image, a URL with a password included.
-    image: text(message(raw.image)) ?? "",
+    image: image(raw.image) ?? "",
     role,
     requests: Object.assign({}, stringMap(limits), stringMap(requests)),
     memoryLimit: scalar(object(limits).memory),

@@ -5,7 +5,7 @@ import { annotationsOf, createdAtOf, isTrue, ownerOf, slimCondition } from "./me
 import { slimPodSpec } from "./pod-spec.js";
 import { share } from "./share.js";
 import { count, integer, labels, mapAll, message, object, objects, type Raw } from "./values.js";
-import { texts, time, word } from "./values.js";
+import { startError, texts, time, word } from "./values.js";
 
 /** Conditions that a record holds as a time while they are true. */
 const MILESTONES = new Set<unknown>(["PodScheduled", "PodReadyToStartContainers", "Initialized", "Ready"]);
@@ -55,11 +55,11 @@ export function slimPod(raw: Raw, { namespace, name, uid }: Identity, interests:
       conditions.filter((condition) => !isImplied(condition)),
       slimCondition,
     ),
-    statuses: mapAll(statuses, (container) => slimStatus(container, createdAt)),
+    statuses: mapAll(statuses, (container) => slimStatus(container, spec, createdAt)),
   };
 }
 
-function slimStatus(raw: Raw, createdAt: Seconds): ContainerStatus {
+function slimStatus(raw: Raw, spec: Raw, createdAt: Seconds): ContainerStatus {
   const { running, waiting, terminated } = object(raw.state);
   return {
     name: word(raw.name) ?? "",
@@ -69,18 +69,20 @@ function slimStatus(raw: Raw, createdAt: Seconds): ContainerStatus {
     restarts: count(raw.restartCount) ?? 0,
     // Only this field says that the container runs, so a bad time must not remove it.
     runningSince: isObject(running) ? (time(running.startedAt) ?? createdAt) : undefined,
-    waiting: isObject(waiting) ? { reason: word(waiting.reason), message: message(waiting.message) } : undefined,
-    terminated: slimTermination(terminated),
-    last: slimTermination(object(raw.lastState).terminated),
+    waiting: isObject(waiting)
+      ? { reason: word(waiting.reason), message: startError(waiting.message, spec, raw.name) }
+      : undefined,
+    terminated: slimTermination(terminated, spec, raw.name),
+    last: slimTermination(object(raw.lastState).terminated, spec, raw.name),
   };
 }
 
-function slimTermination(raw: unknown): Termination | undefined {
+function slimTermination(raw: unknown, spec: Raw, name: unknown): Termination | undefined {
   if (!isObject(raw)) return undefined;
   return {
     exitCode: integer(raw.exitCode) ?? 0,
     reason: word(raw.reason),
-    message: START_ERRORS.has(raw.reason) ? message(raw.message) : undefined,
+    message: START_ERRORS.has(raw.reason) ? startError(raw.message, spec, name) : undefined,
     startedAt: time(raw.startedAt),
     finishedAt: time(raw.finishedAt),
   };
