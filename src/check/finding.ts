@@ -1,3 +1,4 @@
+import { withoutSecrets } from "../model/redact.js";
 import type { Cause } from "../model/vocabulary.js";
 import { type Origin, pathOf } from "./tree.js";
 
@@ -48,8 +49,9 @@ export const suspect = (message: string, fix: string): Problem => ({ category: "
 export const unchecked = (message: string, fix: string): Problem => ({ category: "unchecked", message, fix });
 export const cannotRun = (message: string, fix: string): Problem => ({ category: "cannot-run", message, fix });
 
-/** A value for a message: quoted, and cut if long. */
-export function quote(text: string): string {
+/** A value for a message: quoted, without the secrets that its form gives away, and cut if long. */
+export function quote(value: string): string {
+  const text = withoutSecrets(value);
   return JSON.stringify(text.length > 80 ? `${text.slice(0, 77)}...` : text);
 }
 

@@ -1,5 +1,5 @@
 /** Reads files, and finds out which format each document is in. */
-import { invalid, type Report, suspect, unchecked } from "./finding.js";
+import { either, invalid, type Report, suspect, unchecked } from "./finding.js";
 import { buildkite } from "./formats/buildkite.js";
 import { daskGateway } from "./formats/dask-gateway.js";
 import { fragments } from "./formats/fragments.js";
@@ -36,7 +36,7 @@ export function readInput({ file, text }: Input, reading: Reading, report: Repor
   const documents = readAll(file, syntax, usual ?? manifests, report).flatMap(unwrap);
   const [first] = documents;
   if (!usual) {
-    const fix = `Say so with --as ${FORMATS.map(({ name }) => name).join("|")}, or use --partial.`;
+    const fix = `Say so with --as ${either(FORMATS.map(({ name }) => name))}. For a fragment, use --partial.`;
     if (first) report(first.origin, unchecked("Cannot tell what kind of file this is.", fix));
     return [];
   }

@@ -1,8 +1,10 @@
 /** Whether a value has the type that the schema asks for, and what to write if not. */
+import { REDACTED } from "../model/secrets/rule.js";
 import type { Field } from "./field.js";
 import { invalid, type Problem, quote } from "./finding.js";
 import { repairQuantity } from "./quantity.js";
 import { type FieldType, isObjectType } from "./schema.js";
+import { mayBeSecret } from "./secrets.js";
 import type { Node, ScalarNode } from "./tree.js";
 
 const fits = (value: unknown, bits: number): boolean =>
@@ -24,10 +26,11 @@ const SCALARS = new Map<string, [name: string, accepts: (value: ScalarNode["valu
 export function typeProblem(field: Field, { type, of }: FieldType): Problem | undefined {
   const { node } = field;
   if (!node || !field.exists || (type === "any" && !of)) return undefined;
-  if (of ?? isObjectType(type)) return collectionProblem(node, of ?? "map", type);
+  const shown = node.kind === "scalar" && mayBeSecret(field) ? { ...node, source: REDACTED } : node;
+  if (of ?? isObjectType(type)) return collectionProblem(shown, of ?? "map", type);
   const [name, accepts] = SCALARS.get(type) ?? [type, () => true];
   if (node.kind !== "scalar" || !accepts(node.value)) {
-    return invalid(`Expected ${name}, but this is ${describe(node)}.`, scalarFix(node, type, name));
+    return invalid(`Expected ${name}, but this is ${describe(shown)}.`, scalarFix(shown, type, name));
   }
   if (type !== "Quantity" || field.text === undefined || field.quantity !== undefined) return undefined;
   const meant = repairQuantity(field.text);
@@ -45,7 +48,13 @@ function collectionProblem(node: Node, kind: "list" | "map", type: string): Prob
     );
   }
   if (type === "EnvVar") return invalid(message, 'Write each variable as an item: - {name: NAME, value: "VALUE"}');
-  if (node.kind === "scalar" && type === "string") return invalid(message, `Write [${quote(typed(node))}].`);
+  if (node.kind === "scalar" && type === "string") {
+    const isHidden = node.source === REDACTED;
+    return invalid(
+      message,
+      isHidden ? 'Write a list, with an item for each argument: ["A", "B"]' : `Write [${quote(typed(node))}].`,
+    );
+  }
   return invalid(message, 'Start each item with "- ".');
 }
 
@@ -54,6 +63,7 @@ const typed = (node: ScalarNode): string => node.source ?? String(node.value);
 export function describe(node: Node): string {
   if (node.kind !== "scalar") return `a ${node.kind}`;
   if (node.value === null) return "empty";
+  if (node.source === REDACTED) return `a ${typeof node.value}`;
   if (isString(node.value)) return `the string ${quote(node.value)}`;
   if (typed(node) === String(node.value)) return `the ${typeof node.value} ${typed(node)}`;
   return `a ${typeof node.value}: YAML reads an unquoted ${typed(node).slice(0, 80)} as ${String(node.value)}`;
@@ -63,7 +73,7 @@ function scalarFix(node: Node, type: string, name: string): string {
   if (node.kind !== "scalar") {
     return type === "string" ? 'Write one string, in quotes if it holds ": " or starts with [ or {.' : `Write ${name}.`;
   }
-  if (type === "string") return `Quote it: ${quote(typed(node))}`;
+  if (type === "string") return node.source === REDACTED ? "Put it in quotes." : `Quote it: ${quote(typed(node))}`;
   const quotedByMistake = type === "boolean" ? /^(?:true|false)$/i : /^-?\d{1,10}$/;
   if (isString(node.value) && type !== "Time" && quotedByMistake.test(node.value)) {
     return `Remove the quotes: ${node.value.toLowerCase()}`;

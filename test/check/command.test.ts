@@ -55,7 +55,7 @@ test.concurrent.each([
   [["absent.yaml"], "", "absent.yaml: no such file"],
   [["examples"], "", "is a directory"],
   [["-"], "", "<stdin>: This input is empty"],
-  [["-"], "colour: blue", "--as kubernetes|"],
+  [["-"], "colour: blue", "--as kubernetes, pod"],
   [["-"], "#".repeat(17 * 2 ** 20), "larger than 16 MiB"],
   [["-", "--patch", "-"], POD, "only once"],
   [["-", "--server", "--kubeconfig", "absent"], POD, "could not check"],

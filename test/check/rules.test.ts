@@ -33,7 +33,7 @@ test.each([
     "env[0].valueFrom.fieldRef.fieldPath",
     "status.podIP",
   ],
-  ["command: make test", "command", '["make test"]'],
+  ["command: make test", "command", "an item for each argument"],
   ['tty: "true"', "tty", "Remove the quotes: true"],
   ["image_pull_policy: Always", "image_pull_policy", '"imagePullPolicy"'],
   ["imagePullPolicy: always", "imagePullPolicy", '"Always"'],

@@ -1,6 +1,7 @@
 /** How agent-stack-k8s applies a pod spec patch, and what it forbids in one. */
-import { invalid, quote, type Report, suspect } from "../finding.js";
+import { invalid, type Report, suspect } from "../finding.js";
 import { isDirective, strategicMerge } from "../merge/strategic.js";
+import { quoteImage } from "../rules/image.js";
 import { get, isNull, itemsOf, mapChildren, type Node, textOf, update, valueOf, withKeys } from "../tree.js";
 import { validateTypes } from "../validate.js";
 
@@ -32,7 +33,7 @@ export function checkControllerPatch(config: Node, report: Report): void {
   for (const container of itemsOf(config, "pod-spec-patch", "containers")) {
     const image = textOf(container, "image");
     if (image && image !== image.toLowerCase()) {
-      const message = `The controller does not start with upper-case letters in the image ${quote(image)}.`;
+      const message = `The controller does not start with upper-case letters in the image ${quoteImage(image)}.`;
       report(
         get(container, "image")?.origin,
         invalid(message, "Use a lower-case name and tag, or set it in the step."),

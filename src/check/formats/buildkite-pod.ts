@@ -1,7 +1,7 @@
 /** The pod that agent-stack-k8s builds for a job: its own containers and volumes, then the patches. */
-import { invalid, quote, type Report } from "../finding.js";
+import { invalid, type Report } from "../finding.js";
 import { mergeValues } from "../merge/maps.js";
-import { imageFault } from "../rules/image.js";
+import { imageFault, quoteImage } from "../rules/image.js";
 import { build, get, itemsOf, type Key, type Literal, mapChildren, type Node, textOf, update } from "../tree.js";
 import { valueOf, withKeys } from "../tree.js";
 import { validateTypes } from "../validate.js";
@@ -61,7 +61,7 @@ function checkInputs({ plugin }: Job, report: Report): void {
     if (image?.kind !== "scalar" || image.opaque || typeof image.value !== "string" || image.value === "") continue;
     const [fault, fix] = imageFault(image.value) ?? [];
     if (fault && fix)
-      report(image.origin, invalid(`The controller refuses the image ${quote(image.value)}: ${fault}.`, fix));
+      report(image.origin, invalid(`The controller refuses the image ${quoteImage(image.value)}: ${fault}.`, fix));
   }
 }
 

@@ -50,7 +50,7 @@ const repeatedVariables: Rule = (env) => {
     env.items.map((variable) => variable.get("name")),
     (name, earlier) => {
       name.warn(
-        `${quote(name.text ?? "")} is set twice, and hides the value at ${earlier.placeFrom(name)}.`,
+        `${quote((name.text ?? "").replace(/=[^]*/, "="))} is set twice, and hides the value at ${earlier.placeFrom(name)}.`,
         "Keep one.",
       );
     },

@@ -1,3 +1,4 @@
+import { withoutLogin } from "../../model/secrets/images.js";
 import type { Rule } from "../field.js";
 import { cannotRun, quote } from "../finding.js";
 
@@ -5,9 +6,13 @@ const HOST = /^(?:[a-z\d](?:[-a-z\d]*[a-z\d])?(?:\.[a-z\d](?:[-a-z\d]*[a-z\d])?)
 const COMPONENT = /^[a-z\d]+(?:(?:[._]|__|-+)[a-z\d]+)*$/;
 const DIGEST = /^(?:sha256:[\da-f]{64}|sha384:[\da-f]{96}|sha512:[\da-f]{128})$/;
 const FORM = "Write it as [REGISTRY/]NAME[:TAG][@sha256:DIGEST].";
+const LOGIN_FIX = `${FORM} Credentials go in a Secret that imagePullSecrets names.`;
+
+export const quoteImage = (image: string): string => quote(withoutLogin(image));
 
 /** What is wrong with a reference by the grammar of container registries, and the fix. */
 export function imageFault(image: string): [fault: string, fix: string] | undefined {
+  if (withoutLogin(image) !== image) return ["it has a login, or an @ with no sha256: after it", LOGIN_FIX];
   if (image.length > 1000) return ["it is too long", FORM];
   if (image.includes("://")) return ["it has a scheme", `Write ${quote(image.replace(/^.*:\/\//, ""))}.`];
   const [, name = "", tag, digest] = /^([^@]*?)(?::([^:/@]*))?(?:@(.*))?$/s.exec(image) ?? [];
@@ -32,11 +37,11 @@ export const image: Rule = (field) => {
   }
   if (!text) return;
   if (text !== text.trim()) {
-    field.error(`${quote(text)} starts or ends with white space.`, `Write ${quote(text.trim())}.`);
+    field.error(`${quoteImage(text)} starts or ends with white space.`, `Write ${quoteImage(text.trim())}.`);
     return;
   }
   const [fault, fix] = imageFault(text) ?? [];
   if (!fault || !fix) return;
-  const message = `${quote(text)} is not an image reference: ${fault}.`;
+  const message = `${quoteImage(text)} is not an image reference: ${fault}.`;
   field.report(cannotRun(`${message} The API server accepts it, but the container can never start.`, fix));
 };

@@ -1,5 +1,6 @@
 /** The forms that Kubernetes' names, keys, paths and addresses take. */
 import { isIPv6 } from "node:net";
+import { withoutValue } from "../../model/secrets/env.js";
 import type { Field, Rule } from "../field.js";
 import { quote } from "../finding.js";
 import { between, required } from "./basics.js";
@@ -10,15 +11,17 @@ interface Form {
   readonly advice: string;
   /** A likely correction. It is offered only if it is valid. */
   readonly repair?: (text: string) => string;
+  /** The text as a finding may repeat it. */
+  readonly shown?: (text: string) => string;
 }
 
 /** An empty or absent value passes. */
-export function form({ name, accepts, advice, repair }: Form): (field: Field, text?: string) => void {
+export function form({ name, accepts, advice, repair, shown }: Form): (field: Field, text?: string) => void {
   return (field, text = field.text) => {
     if (!text || accepts(text)) return;
     const repaired = repair?.(text.slice(0, 1000).normalize("NFKD").replaceAll(/\p{M}/gu, ""));
     const example = repaired && accepts(repaired) ? `, such as ${quote(repaired)}` : "";
-    field.error(`${quote(text)} is not a valid ${name}.`, `${advice}${example}.`);
+    field.error(`${quote(shown?.(text) ?? text)} is not a valid ${name}.`, `${advice}${example}.`);
   };
 }
 
@@ -105,6 +108,7 @@ export const port: Rule = (field) => {
 };
 
 export const envName = form({
+  shown: (text) => (text.includes("=") ? withoutValue(text) : text),
   name: "variable name",
   accepts: (text) => /^[ -<>-~]+$/.test(text),
   advice: "Use printable ASCII characters other than '='",
