@@ -1,24 +1,29 @@
 /** Read-only next steps. Names come from the cluster, so every word is quoted for the shell. */
 import type { Identity } from "../../model/records.js";
+import { shellWord } from "../../model/shell.js";
 
 type Named = Pick<Identity, "namespace" | "name">;
 
-function quote(word: string): string {
-  return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", String.raw`'\''`)}'`;
+/** A name may stand here only as a flag's value. For a command about named objects, use `kubectlOn`. */
+export function kubectl(...words: readonly string[]): string {
+  return ["kubectl", ...words.map(shellWord)].join(" ");
 }
 
-export function kubectl(...words: readonly string[]): string {
-  return ["kubectl", ...words.map(quote)].join(" ");
+/** Quotes do not stop kubectl from taking a name such as `--server=...` for a flag, and sending its token there. */
+export function kubectlOn(action: readonly string[], names: readonly string[], ...flags: readonly string[]): string {
+  return names.some((name) => name.startsWith("-"))
+    ? kubectl(...action, ...flags, "--", ...names)
+    : kubectl(...action, ...names, ...flags);
 }
 
 export function describe(kind: string, { namespace, name }: Named): string {
-  return kubectl("describe", kind, name, "-n", namespace);
+  return kubectlOn(["describe", kind], [name], "-n", namespace);
 }
 
 export function describeNode(name: string): string {
-  return kubectl("describe", "node", name);
+  return kubectlOn(["describe", "node"], [name]);
 }
 
 export function logs({ namespace, name }: Named, container: string, ...flags: readonly string[]): string {
-  return kubectl("logs", name, "-n", namespace, "-c", container, ...flags);
+  return kubectlOn(["logs"], [name], "-n", namespace, "-c", container, ...flags);
 }
