@@ -1,5 +1,6 @@
 import { fileURLToPath } from "node:url";
 import type { Command } from "commander";
+import { shellWord } from "../../model/shell.js";
 import { runDaemon } from "../daemon.js";
 import { openFile } from "../from-file.js";
 import { createLogger, warnerOf } from "../log.js";
@@ -15,7 +16,7 @@ function banner(url: string): string {
 ${NOTICE} Try:
 
   curl '${url}/members?stuck=true&format=table'
-  curl ${url}/metrics
+  curl ${shellWord(`${url}/metrics`)}
 
 or open ${url}/ in a browser. Ctrl-C stops it.
 `;

@@ -2,6 +2,7 @@
 import { distance } from "fastest-levenshtein";
 import { kindName } from "../../model/kinds.js";
 import type { ReadModel } from "../../model/queries.js";
+import { shellWord } from "../../model/shell.js";
 import { needsAttention } from "../../model/vocabulary.js";
 import { haltedLines } from "../../render/halted.js";
 import { memberLines, type TableOptions } from "../../render/table.js";
@@ -45,9 +46,9 @@ function diagnosis({ target, sighting }: Ending, model: ReadModel, options: Tabl
   const said = shown.find(({ blocker, outdated }) => blocker?.message && !outdated)?.blocker?.message;
   const failure = workload?.failure ? haltedLines(workload, freshness.asOf, { ...options, wide: true }) : [];
   return [
-    ...[...caveats(freshness), headline(target, sighting), ...(workload ? [] : lookalikes(target, model))].flatMap(
-      prose,
-    ),
+    ...[...caveats(freshness), headline(target, sighting)].flatMap(prose),
+    // Not wrapped: a line break inside a quoted name could undo its quotes.
+    ...(workload ? [] : lookalikes(target, model).map(terminalText)),
     ...memberLines(shown, freshness.asOf, { ...options, wide: true }),
     ...(listed.length > shown.length ? [`and ${counted(listed.length - shown.length, "more member")}`] : []),
     ...failure,
@@ -62,7 +63,7 @@ function lookalikes(target: Target, model: ReadModel): string[] {
     .workloads.map((workload) => ({ workload, apart: distance(workload.name, target.name) }))
     .sort((a, b) => a.apart - b.apart)
     .slice(0, SUGGESTIONS)
-    .map(({ workload }) => `${kindName(workload).toLowerCase()}/${workload.name}`);
+    .map(({ workload }) => shellWord(`${kindName(workload).toLowerCase()}/${workload.name}`));
   return [
     nearest.length ? `The nearest names there: ${nearest.join(", ")}.` : "There are no workloads there. Is -n right?",
     ...(builtInOf(target)?.kind === "CronJob" || !builtInOf(target)

@@ -1,7 +1,7 @@
 /** Claims that keep a pod from being scheduled, followed to what their own events say. */
 import type { ClaimRecord, EventRecord } from "../../model/records.js";
 import type { Cause } from "../../model/vocabulary.js";
-import { describe, kubectl } from "../support/commands.js";
+import { describe, kubectl, kubectlOn } from "../support/commands.js";
 import { latest } from "../support/pods.js";
 import { list, named, sentence } from "../support/prose.js";
 import { culprit, type Draft, type Visit } from "../support/visit.js";
@@ -109,7 +109,7 @@ function examineClaim(
   if (claim.volume && (mismatch || suspected)) {
     return draft("ClaimUnbound", `asks for volume ${claim.volume} by name, and is not bound to it`, mismatch, {
       hint: "Check that the volume exists, is not reserved for another claim, and has the claim's class, size and access mode.",
-      command: kubectl("describe", "pv", claim.volume),
+      command: kubectlOn(["describe", "pv"], [claim.volume]),
     });
   }
   if (!mismatch) return undefined;

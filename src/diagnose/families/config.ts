@@ -1,5 +1,5 @@
 /** ConfigError: a container whose configuration cannot be put together. */
-import { kubectl } from "../support/commands.js";
+import { kubectl, kubectlOn } from "../support/commands.js";
 import { containersOf, stepStart, titleOf, turnOf } from "../support/pods.js";
 import { aside, named, sentence } from "../support/prose.js";
 import { culprit, type Draft, remember, type Visit } from "../support/visit.js";
@@ -45,7 +45,7 @@ export function explainConfig(message: string, user: string, namespace: string):
       summary: sentence(
         `${user} needs ${named("key", name)}, which ${holder ? `${noun} ${holder}` : `its ${noun}`} does not have`,
       ),
-      command: holder && kubectl("describe", kind, holder, "-n", namespace),
+      command: holder && kubectlOn(["describe", kind], [holder], "-n", namespace),
       facts: { key: name || undefined, [fact]: holder },
       culprits: culprit(kind, holder, namespace),
     };

@@ -2,7 +2,7 @@
 import type { CulpritRef, Facts } from "../../model/blocker.js";
 import type { Cause } from "../../model/vocabulary.js";
 import { adviceFor } from "../advice.js";
-import { kubectl } from "../support/commands.js";
+import { kubectl, kubectlOn } from "../support/commands.js";
 import { aside, list, named } from "../support/prose.js";
 import { culprit, withoutGaps } from "../support/visit.js";
 import { capture, outermostRow } from "../support/wording.js";
@@ -127,7 +127,7 @@ function quotaExceeded(message: string, namespace: string): Particulars {
   return {
     because: `it would exceed ${named("quota", quota)}${amounts}`,
     facts: { quota, requested, used, limited },
-    command: kubectl("describe", "resourcequota", ...(quota ? [quota] : []), "-n", namespace),
+    command: kubectlOn(["describe", "resourcequota"], quota ? [quota] : [], "-n", namespace),
     culprits: culprit("quota", quota, namespace),
   };
 }

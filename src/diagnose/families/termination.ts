@@ -1,5 +1,5 @@
 /** TerminationBlocked: a pod that outstays its grace period. */
-import { describeNode, kubectl } from "../support/commands.js";
+import { describeNode, kubectlOn } from "../support/commands.js";
 import { latest } from "../support/pods.js";
 import { list, named, sentence } from "../support/prose.js";
 import { culprit, type Draft, reached, type Visit } from "../support/visit.js";
@@ -41,7 +41,7 @@ export function terminationBlocked(visit: Visit): Draft | undefined {
       ...common,
       cause: "Finalizer",
       summary: `The pod is being deleted, and finalizer ${list(pod.finalizers)} has not let it go.`,
-      command: kubectl("get", "pod", pod.name, "-n", pod.namespace, "-o", "jsonpath={.metadata.finalizers}"),
+      command: kubectlOn(["get", "pod"], [pod.name], "-n", pod.namespace, "-o", "jsonpath={.metadata.finalizers}"),
       facts: { finalizers: pod.finalizers.join(",") },
     };
   }

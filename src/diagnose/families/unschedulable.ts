@@ -1,6 +1,6 @@
 /** Unschedulable: the scheduler's reason in plain words, beside what the nodes offer. */
 import type { Cause } from "../../model/vocabulary.js";
-import { describeNode, kubectl } from "../support/commands.js";
+import { describeNode, kubectl, kubectlOn } from "../support/commands.js";
 import { type Bar, type Fit, fitOf, requestOf, selectorOf } from "../support/fit.js";
 import { conditionOf } from "../support/pods.js";
 import { aside, list } from "../support/prose.js";
@@ -73,7 +73,7 @@ function farVolume({ pod, cluster }: Visit): Account {
     cause: "VolumeNodeAffinity",
     says: `${claims.length === 1 ? `Volume ${list(claims)}` : "One of the pod's volumes"} is in a zone, or on a node, where the pod cannot run`,
     facts: { claim: claims.join(",") || undefined, volume: volumes.join(",") || undefined },
-    command: volumes.length > 0 ? kubectl("describe", "pv", ...volumes) : undefined,
+    command: volumes.length > 0 ? kubectlOn(["describe", "pv"], volumes) : undefined,
   };
 }
 

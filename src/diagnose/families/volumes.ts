@@ -1,7 +1,7 @@
 /** Volumes that cannot be attached or mounted on the pod's node. */
 import type { ClaimRecord, EventRecord } from "../../model/records.js";
 import { BLOCKER_TYPES, type Cause } from "../../model/vocabulary.js";
-import { kubectl } from "../support/commands.js";
+import { kubectlOn } from "../support/commands.js";
 import { hasRun, isNewer, latest } from "../support/pods.js";
 import { aside, lastClauses, named, sentence } from "../support/prose.js";
 import { type Setup, setupOf } from "../support/setup.js";
@@ -158,7 +158,7 @@ function explainFailure(visit: Visit, { since }: Setup, claims: readonly ClaimRe
     ...verdict,
     message,
     summary: sentence(`${named("volume", title)} ${says}${why}`),
-    command: lacksDriver ? kubectl("describe", "csinode", pod.node ?? "") : undefined,
+    command: lacksDriver ? kubectlOn(["describe", "csinode"], [pod.node ?? ""]) : undefined,
     facts: { claim: claim?.name, volume: volume ?? title, driver },
     culprits: lacksDriver ? culprit("driver", driver) : culprit("claim", claim?.name, pod.namespace),
     since,

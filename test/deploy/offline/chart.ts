@@ -9,7 +9,7 @@ import { FLAG_NAMES, withFlags } from "../../../src/cli/flags.js";
 import { resolveOptions } from "../../../src/cli/options.js";
 import { BUILT_IN_KINDS, customKind } from "../../../src/sources/slim/kinds.js";
 import { OPERATORS } from "../../../src/workloads/adapters/index.js";
-import { chartRules, EVERYTHING, read, render } from "../support/chart.js";
+import { chartRules, EVERYTHING, helm, read, render } from "../support/chart.js";
 import { run } from "../../support/lab.js";
 
 interface Rule {
@@ -184,3 +184,8 @@ test.each([
   [{ auth: { mode: "basic" } }, /mode/],
   [{ prometheusRule: { enabled: true } }, /serviceMonitor.enabled=true/],
 ])("%j is refused by name", (values, message) => expect(render(values)).rejects.toThrow(message));
+
+test("the notes of a dry run hold no shell syntax from the values", async () => {
+  const output = await helm(["install", "--dry-run=client"], "shop/holdup", { fullnameOverride: "x $(touch y); z" });
+  expect(output).toMatch(/^ +kubectl -n shop port-forward service\/\w+ 9464:9464$/m);
+});
