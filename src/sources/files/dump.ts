@@ -6,16 +6,9 @@ import { formatTime } from "../../model/time.js";
 import { MalformedObjectError, slimObject } from "../slim/index.js";
 import { object, type Raw } from "../slim/values.js";
 import { DumpClock } from "./clock.js";
-import { SAVE_COMMAND } from "./problems.js";
-
-interface Version {
-  readonly resource: string;
-  readonly record: ClusterRecord;
-  /** Opaque by contract, but a counter wherever it is a number at all. Else NaN. */
-  readonly resourceVersion: number;
-  readonly latest: Seconds;
-  readonly deleted: boolean;
-}
+import { SAVE_COMMAND, Warnings } from "./problems.js";
+import { withOwnUids } from "./uids.js";
+import { isOlder, keyOf, mayBeLost, type Version } from "./versions.js";
 
 export class Dump {
   /** It holds a pod, or something that wants pods. */
@@ -23,6 +16,8 @@ export class Dump {
   readonly #interests: Interests;
   readonly #clock: DumpClock;
   readonly #versions = new Map<string, Version>();
+  /** By key: how many entries gave way to another of their name, and may not be versions of it. */
+  readonly #lost = new Map<string, number>();
 
   constructor(interests: Interests, now: Seconds) {
     this.#interests = interests;
@@ -38,10 +33,12 @@ export class Dump {
     if (!slimmed) return false;
     const { resource, record } = slimmed;
     const resourceVersion = Number(object(raw.metadata).resourceVersion || NaN);
-    const version = { resource, record, resourceVersion, latest, deleted };
-    const key = [resource, record.namespace, record.name].join("/");
+    const version = { resource, kind: String(raw.kind), record, resourceVersion, latest, deleted };
+    const key = keyOf(resource, record);
     const rival = this.#versions.get(key);
-    if (!rival || !isOlder(version, rival)) this.#versions.set(key, version);
+    const [older, newer] = rival && isOlder(version, rival) ? [version, rival] : [rival, version];
+    this.#versions.set(key, newer);
+    if (older && mayBeLost(older, newer)) this.#lost.set(key, (this.#lost.get(key) ?? 0) + 1);
     this.hasMembers ||= makesMembers(record);
     return true;
   }
@@ -53,15 +50,43 @@ export class Dump {
     if (versions.length && !this.hasMembers) {
       warn(`there are no pods or workloads in it. Save them too: ${SAVE_COMMAND}`);
     }
-    const changes = versions
-      .filter(({ deleted }) => !deleted)
-      .map(({ resource, record }): TimedChange => ({
-        at: newest,
-        change: { type: "put", resource, record: withAge(record, newest) },
-      }));
+    for (const warning of this.#collisions()) warn(warning);
+    const present = versions.filter(({ deleted }) => !deleted);
+    const podless = withPodsLeftOut(present.map(({ record }) => record));
+    if (podless) {
+      const { kind, namespace, name } = podless;
+      warn(
+        `${kind} ${namespace}/${name} has pods that are not ready, and they are not in it. Save them too: ${SAVE_COMMAND}`,
+      );
+    }
+    const changes = withOwnUids(present).map(({ resource, record }): TimedChange => ({
+      at: newest,
+      change: { type: "put", resource, record: withAge(record, newest) },
+    }));
     changes.push({ at: newest, change: { type: "synced" } });
     return { changes, newest };
   }
+
+  #collisions(): string[] {
+    const warnings = new Warnings();
+    for (const [key, { kind, record }] of this.#versions) {
+      const lost = this.#lost.get(key);
+      if (!lost) continue;
+      const name = [record.namespace, record.name].filter(Boolean).join("/");
+      warnings.add(
+        `${lost + 1} objects are named ${kind} ${name}, and only the newest is read. If names were scrubbed, keep them distinct.`,
+      );
+    }
+    return warnings.list();
+  }
+}
+
+/** A controller that counts unready pods, in a namespace of which no pod was saved. It would have no members. */
+function withPodsLeftOut(records: readonly ClusterRecord[]): ControllerRecord | undefined {
+  const withPods = new Set(records.filter(({ type }) => type === "pod").map(({ namespace }) => namespace));
+  return records
+    .filter((record) => record.type === "controller")
+    .find(({ namespace, current, ready }) => current > ready && !withPods.has(namespace));
 }
 
 function makesMembers(record: ClusterRecord): record is PodRecord | ControllerRecord | CustomRecord {
@@ -87,11 +112,4 @@ function checkWhole(raw: Raw, record: ClusterRecord): void {
 function withAge(record: ClusterRecord, newest: Seconds): ClusterRecord {
   if (record.type === "event") return record.lastAt ? record : { ...record, firstAt: newest, lastAt: newest };
   return record.createdAt ? record : { ...record, createdAt: newest };
-}
-
-/** On a tie the later in the file wins, as it was saved later. */
-function isOlder(version: Version, rival: Version): boolean {
-  const born = ({ record }: Version): Seconds => (record.type === "event" ? record.firstAt : record.createdAt);
-  const recreated = version.record.uid === rival.record.uid ? 0 : born(version) - born(rival);
-  return (recreated || version.resourceVersion - rival.resourceVersion || version.latest - rival.latest) < 0;
 }

@@ -84,6 +84,7 @@ async function readObjects({ head, text }: Opened, dump: Dump): Promise<FileObje
       splitter.write(chunk);
     }
     splitter.end();
+    objects.end();
   } catch (error) {
     if (!(error instanceof InputError) || objects.usable) throw error;
     if (!(error instanceof NotADump)) throw lookOf(head) ?? error;

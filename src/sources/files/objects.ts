@@ -2,6 +2,7 @@
 import { isObject } from "../../model/objects.js";
 import { MalformedObjectError } from "../slim/index.js";
 import { BUILT_IN_KINDS } from "../slim/kinds.js";
+import { groupOf } from "../slim/meta.js";
 import { object, type Raw, text } from "../slim/values.js";
 import type { Dump } from "./dump.js";
 import { InputError, LIMITS, NotADump, Warnings } from "./problems.js";
@@ -23,6 +24,8 @@ export class FileObjects implements Sink {
   #kindless: { raw: Raw; line: number }[] = [];
   /** How many the present document has had, readable or not. */
   #items = 0;
+  /** By kind of list: the line of its latest page, if that says that another follows. */
+  readonly #openPages = new Map<string, number>();
 
   constructor(dump: Dump) {
     this.#dump = dump;
@@ -47,6 +50,11 @@ export class FileObjects implements Sink {
     this.#items = 0;
   }
 
+  /** Call at the end of the file. */
+  end(): void {
+    for (const [kind, line] of this.#openPages) this.#incomplete(`this ${kind} is one page of a longer list`, line);
+  }
+
   unreadable(role: Role, format: string, line: number): void {
     if (role === "item") this.#items++;
     else this.document(null, line);
@@ -64,6 +72,10 @@ export class FileObjects implements Sink {
       this.problem("skipped a list whose items are not objects", line);
       return;
     }
+    const { kind, metadata } = object(list);
+    // A list's pages follow one another, and only the last has no token.
+    if (text(object(metadata).continue)) this.#openPages.set(text(kind) ?? "list", line);
+    else this.#openPages.delete(text(kind) ?? "list");
     this.#items += items.length;
     for (const item of items) this.#take(item, line, nesting + 1);
   }
@@ -96,7 +108,9 @@ export class FileObjects implements Sink {
   #add(raw: Raw, line: number, deleted = false): void {
     try {
       if (this.#dump.add(raw, deleted)) this.#hasRecords = true;
-      else if (raw.kind !== "Status") this.#passOver(text(raw.kind) ?? "", line);
+      else if (raw.kind !== "Status") this.#passOver(raw, line);
+      else if (raw.status === "Failure")
+        this.#incomplete(`the API server answered ${text(raw.reason) ?? "with an error"}`, line);
     } catch (error) {
       if (!(error instanceof MalformedObjectError)) throw error;
       this.problem(`skipped an object: ${error.message}`, line);
@@ -104,13 +118,33 @@ export class FileObjects implements Sink {
   }
 
   /** Other kinds are no cause for concern, but a pod lost to an editor's slip would be a false all-clear. */
-  #passOver(kind: string, line: number): void {
+  #passOver(raw: Raw, line: number): void {
+    const kind = text(raw.kind) ?? "";
     const letters = kind.normalize("NFKC").replace(/\W/g, "").toLowerCase();
-    const meant = BUILT_IN_KINDS.find((known) => known.kind.toLowerCase() === letters)?.kind ?? kind;
-    if (meant === kind) this.otherKinds.add(kind);
-    else this.problem(`skipped an object of kind "${kind}", which should be "${meant}"`, line);
+    // Kinds of one's own have a dot in their group, and may share a name or a shape with Kubernetes'.
+    const group = groupOf(raw.apiVersion);
+    const isCustom = group.includes(".");
+    const meant = BUILT_IN_KINDS.find(
+      (known) => known.kind.toLowerCase() === (!isCustom && isPodShaped(raw) ? "pod" : letters),
+    );
+    if (meant && meant.kind !== kind) {
+      this.problem(`skipped an object of kind "${kind}", which should be "${meant.kind}"`, line);
+    } else if (meant && meant.group !== group && !isCustom) {
+      const apiVersion = [meant.group, meant.version].filter(Boolean).join("/");
+      this.problem(
+        `skipped a ${kind} of apiVersion "${text(raw.apiVersion) ?? ""}", which should be "${apiVersion}"`,
+        line,
+      );
+    } else this.otherKinds.add(kind);
+  }
+
+  #incomplete(why: string, line: number): void {
+    this.problem(`objects may be missing: ${why}`, line);
   }
 }
+
+const isPodShaped = ({ spec, status }: Raw): boolean =>
+  Array.isArray(object(spec).containers) && "phase" in object(status);
 
 /** Pods and events are the bulk of any dump and look like nothing else, so they need not wait for their list's kind. */
 function typeByShape(raw: Raw): Raw | undefined {

@@ -12,8 +12,10 @@ export function groupOf(apiVersion: unknown): string {
   return written.slice(0, Math.max(0, written.indexOf("/")));
 }
 
-/** Stands in for the uid of an object that was written by hand, so that its dependants still find it. */
-const madeUpUid = (kind: string, namespace: string, name: string): string => `${kind}/${namespace}/${name}`;
+/** Stands in for a missing uid, so that dependants still find the object. In a member's id, a slash ends the uid. */
+export function madeUpUid(kind: string, namespace: string, name: string): string {
+  return [kind, namespace, name].map((part) => part.replace(/[%/:]/g, encodeURIComponent)).join(":");
+}
 
 export function identityOf(raw: Raw, kind: string, namespaced: boolean): Identity {
   const metadata = object(raw.metadata);
