@@ -109,6 +109,10 @@ export interface Freshness {
   readonly staleNamespaces: readonly { readonly namespace: string; readonly asOf: string }[];
   /** Resources that holdup wants and cannot read. */
   readonly unavailableSources: readonly string[];
+  /** Only where the asker's denials are more than 30 s old: a namespace granted since then may be missing. */
+  readonly accessAsOf?: string;
+  /** Only while some namespaces are left out because the asker's access to them is still being reviewed. */
+  readonly accessIncomplete?: true;
 }
 
 export interface Paged extends Freshness {

@@ -47,6 +47,11 @@ export type WorkloadQuery = Filter & Page & { readonly failed?: boolean };
 export type Reach = Pick<Filter, "namespace" | "visible">;
 export type CulpritQuery = Reach & Pick<Page, "limit">;
 
+export interface NamespaceScope extends Pick<Filter, "namespace"> {
+  /** `troubled` is the members and workloads that are blocked or not whole. */
+  readonly of: "current" | "troubled" | "departed";
+}
+
 /** A query that cannot be answered as it was asked. */
 export class QueryError extends Error {}
 
@@ -54,8 +59,11 @@ export interface ReadModel {
   /** Why there is no first picture yet: of anything, or of any namespace in `reach`. */
   waitingFor(reach?: Reach): string | undefined;
   freshness(reach?: Reach): Freshness;
-  /** Those that have members or workloads, departed ones included. */
-  namespaces(): readonly string[];
+  /**
+   * Those that have members or workloads, departed ones included, or are stale. With a scope, those that an answer
+   * about it can mention, in `blockedBy` too, and in no order.
+   */
+  namespaces(scope?: NamespaceScope): readonly string[];
   members(query: MemberQuery): MembersAnswer;
   /** Of those that the query's members could belong to. */
   halted(query: MemberQuery): Halted;

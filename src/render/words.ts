@@ -44,7 +44,8 @@ export function heldFor(member: Member, asOf: string): string {
 }
 
 /** The reasons to trust an answer less. */
-export function caveats({ asOf, stale, staleNamespaces = [], unavailableSources = [] }: AsOf): string[] {
+export function caveats(freshness: AsOf): string[] {
+  const { asOf, stale, staleNamespaces = [], unavailableSources = [], accessAsOf, accessIncomplete } = freshness;
   const lines = staleNamespaces.map(
     (each) => `Stale: holdup has had no sight of the pods in namespace ${each.namespace} since ${each.asOf}.`,
   );
@@ -53,5 +54,7 @@ export function caveats({ asOf, stale, staleNamespaces = [], unavailableSources 
   if (unavailableSources.length) {
     lines.push(`Cannot read ${unavailableSources.join(", ")}, so some causes or missing pods may not show.`);
   }
+  if (accessIncomplete) lines.push("Your access is still being checked, so some of your namespaces may be missing.");
+  if (accessAsOf) lines.push(`A namespace granted to you since ${accessAsOf} may be missing. Ask for it by name.`);
   return lines;
 }

@@ -55,8 +55,9 @@ export function createApp({ model, metrics, access, version, notice, onBug }: Ap
         sendJson(response, openApi(version));
       })
       // Scrapes have a gate of their own, so that readers of the other routes cannot blind the alerts.
-      .get("/metrics", access.metrics, whenReady, gate(), metrics)
-      .use(access.members, whenReady, gate(), dataRoutes(model), pageRoutes(model, { notice }))
+      .get("/metrics", access.metrics.prepare, whenReady, gate(), access.metrics.confirm, metrics)
+      .use(access.members.prepare, whenReady, gate(), access.members.confirm)
+      .use(dataRoutes(model), pageRoutes(model, { notice }))
       .use(notFound, problemHandler(onBug))
   );
 }

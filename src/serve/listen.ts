@@ -1,14 +1,12 @@
-/** The listening socket: plain or TLS, and proof against clients that hold connections. */
+/** The listening socket: plain or TLS. */
 import { once } from "node:events";
 import * as http from "node:http";
 import * as https from "node:https";
-import type { AddressInfo, Socket } from "node:net";
+import type { AddressInfo } from "node:net";
 import { messageOf } from "../model/errors.js";
+import { serveConnections } from "./connections.js";
 import { type TlsFiles, readKeyPair, watchKeyPair } from "./tls.js";
 
-/** Past this the oldest connection is closed. Refusing the newest would refuse the kubelet's probe. */
-const MAX_CONNECTIONS = 512;
-const IDLE_MS = 30_000;
 const LIMITS = {
   headersTimeout: 10_000,
   requestTimeout: 10_000,
@@ -34,17 +32,6 @@ const ADVICE: Readonly<Record<string, string>> = {
   ENOTFOUND: "that host name is not known. Use --listen 127.0.0.1:PORT, or :PORT for all interfaces",
 };
 
-function limitConnections(server: http.Server): void {
-  const open = new Set<Socket>();
-  server.on("connection", (socket: Socket) => {
-    open.add(socket);
-    socket.once("close", () => open.delete(socket));
-    const [oldest] = open;
-    if (oldest && open.size > MAX_CONNECTIONS && open.delete(oldest)) oldest.destroy();
-  });
-  server.setTimeout(IDLE_MS);
-}
-
 export async function listen(
   app: http.RequestListener,
   { host, port }: Address,
@@ -52,9 +39,9 @@ export async function listen(
   warn: (message: string) => void,
 ): Promise<Listener> {
   const pair = tls && (await readKeyPair(tls));
-  const secure = pair && https.createServer({ ...LIMITS, ...pair, handshakeTimeout: LIMITS.headersTimeout }, app);
-  const server = secure ?? http.createServer(LIMITS, app);
-  limitConnections(server);
+  const secure = pair && https.createServer({ ...LIMITS, ...pair, handshakeTimeout: LIMITS.headersTimeout });
+  const server = secure ?? http.createServer(LIMITS);
+  serveConnections(server, app);
   try {
     await once(server.listen({ host, port }), "listening");
   } catch (cause) {

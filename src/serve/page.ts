@@ -8,7 +8,7 @@ import { SCRIPT } from "../render/page/script.js";
 import { ICON, STYLE } from "../render/page/style.js";
 import { FILTER_KEYS, type Show, SHOWS } from "../render/page/view.js";
 import { parseQuery, WORKLOAD_PARAMETERS } from "./query.js";
-import { requireVisible, visibleTo } from "./visibility.js";
+import { requireVisible, visibleTo, withAccessCaveats } from "./visibility.js";
 
 const POLICY = [
   "default-src 'none'",
@@ -53,9 +53,8 @@ export function pageRoutes(model: ReadModel, { notice }: PageOptions): Router {
       const { show = "attention", ...query } = parsed;
       requireVisible(response, query.namespace);
       const filters = Object.fromEntries(FILTER_KEYS.map((key) => [key, parsed[key]?.toString()]));
-      response.send(
-        renderPage({ ...gather(model, { ...query, visible: visibleTo(response) }, show), filters, notice }),
-      );
+      const view = gather(model, { ...query, visible: visibleTo(response) }, show);
+      response.send(renderPage({ ...view, freshness: withAccessCaveats(response, view.freshness), filters, notice }));
     } catch (error) {
       if (!(error instanceof QueryError)) throw error;
       response.status(400).send(renderRefusal(error.message));

@@ -13,6 +13,10 @@ export class Problem extends Error {
   }
 }
 
+export function tooBusy(): Problem {
+  return new Problem(429, "Too many requests are waiting. Try again shortly.", { "Retry-After": "1" });
+}
+
 function asProblem(error: unknown): Problem | undefined {
   if (error instanceof Problem) return error;
   if (error instanceof QueryError) return new Problem(400, error.message);

@@ -4,7 +4,7 @@ import type { ReadModel } from "../model/queries.js";
 import { renderMembers } from "../render/table.js";
 import { Problem } from "./problem.js";
 import { CULPRIT_PARAMETERS, DEFAULT_LIMIT, MEMBER_PARAMETERS, parseQuery, WORKLOAD_PARAMETERS } from "./query.js";
-import { requireVisible, visibleTo } from "./visibility.js";
+import { requireVisible, visibleTo, withAccessCaveats } from "./visibility.js";
 
 export function sendJson(response: Response, body: object): void {
   response.type("json").send(`${JSON.stringify(body)}\n`);
@@ -28,7 +28,7 @@ export function dataRoutes(model: ReadModel): Router {
   router.get("/members", (request, response) => {
     const { format = "json", ...query } = parseQuery(request, MEMBER_PARAMETERS);
     const asked = scoped(query, response);
-    const answer = { ...model.members(asked), ...model.halted(asked) };
+    const answer = withAccessCaveats(response, { ...model.members(asked), ...model.halted(asked) });
     if (format === "json") sendJson(response, answer);
     else response.type("text").send(renderMembers(answer, { wide: format === "wide" }));
   });
@@ -47,7 +47,8 @@ export function dataRoutes(model: ReadModel): Router {
   });
 
   router.get("/workloads", (request, response) => {
-    sendJson(response, model.workloads(scoped(parseQuery(request, WORKLOAD_PARAMETERS), response)));
+    const answer = model.workloads(scoped(parseQuery(request, WORKLOAD_PARAMETERS), response));
+    sendJson(response, withAccessCaveats(response, answer));
   });
 
   router.get("/workloads/:namespace/:kind/:name", (request, response) => {
@@ -61,7 +62,8 @@ export function dataRoutes(model: ReadModel): Router {
   });
 
   router.get("/culprits", (request, response) => {
-    sendJson(response, model.culprits(scoped(parseQuery(request, CULPRIT_PARAMETERS), response)));
+    const answer = model.culprits(scoped(parseQuery(request, CULPRIT_PARAMETERS), response));
+    sendJson(response, withAccessCaveats(response, answer));
   });
 
   return router;

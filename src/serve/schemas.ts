@@ -39,7 +39,8 @@ function object(properties: Readonly<Record<string, Schema>>, optional: readonly
   return { type: "object", properties, required: Object.keys(properties).filter((name) => !optional.includes(name)) };
 }
 
-const freshness: Fields<Freshness> = {
+const ACCESS_CAVEATS = ["accessAsOf", "accessIncomplete"] as const;
+const freshness: Fields<Omit<Freshness, (typeof ACCESS_CAVEATS)[number]>> = {
   asOf: said(time, "The time that the answer describes. It stands still while all of it is stale."),
   stale: said(yesNo, "Pods cannot be watched just now, in some or all of the namespaces asked about."),
   staleNamespaces: said(
@@ -48,7 +49,12 @@ const freshness: Fields<Freshness> = {
   ),
   unavailableSources: said(listOf(text), "Resources that holdup wants and cannot read."),
 };
-const paged = { ...freshness, total: said(count, "Rows that match, on all pages."), continue: orNull(text) };
+const listed = {
+  ...freshness,
+  accessAsOf: said(time, "If given, a namespace that was granted to the asker since then may be missing."),
+  accessIncomplete: said(yesNo, "If given, namespaces that are still being reviewed for the asker are left out."),
+};
+const paged = { ...listed, total: said(count, "Rows that match, on all pages."), continue: orNull(text) };
 const workloadRef: Fields<WorkloadRef> = { group: text, kind: text, name: text };
 
 const member: Fields<Member> = {
@@ -153,10 +159,10 @@ export const SCHEMAS = {
   Failure: object(failure),
   Workload: object(workload),
   Culprit: object(culprit),
-  MembersAnswer: object({ ...paged, members: listOf(ref("Member")), ...halted }),
+  MembersAnswer: object({ ...paged, members: listOf(ref("Member")), ...halted }, ACCESS_CAVEATS),
   MemberAnswer: object({ ...freshness, ...member, timeline }),
-  WorkloadsAnswer: object({ ...paged, workloads: listOf(ref("Workload")) }),
+  WorkloadsAnswer: object({ ...paged, workloads: listOf(ref("Workload")) }, ACCESS_CAVEATS),
   WorkloadAnswer: object({ ...freshness, ...workload }),
-  CulpritsAnswer: object({ ...freshness, total: count, culprits: listOf(ref("Culprit")) }),
+  CulpritsAnswer: object({ ...listed, total: count, culprits: listOf(ref("Culprit")) }, ACCESS_CAVEATS),
   Problem: object({ type: text, title: text, status: count, detail: said(text, "What to change.") }),
 };

@@ -3,6 +3,7 @@ import type { Finding } from "../model/diagnosis.js";
 import type { PodEnding } from "../model/endings.js";
 import type { PodRecord, Seconds } from "../model/records.js";
 import { isFinished } from "../model/vocabulary.js";
+import { isJob } from "../workloads/runs.js";
 import { controllerUidOf, type MemberEntry } from "./member.js";
 
 /** What the kubelet writes when it stops a pod for a shutdown, or for a more important pod. */
@@ -33,7 +34,7 @@ export function endingOf(member: MemberEntry, now: Seconds): PodEnding {
   return {
     owner: controllerUidOf(member) ?? member.id,
     revision: revisionOf(member.subject),
-    ofJob: (pod ? pod.owner?.kind : "controller" in member.subject && member.subject.controller.kind) === "Job",
+    ofJob: pod ? isJob(pod.owner) : "controller" in member.subject && member.subject.controller.kind === "Job",
     outcome: finish?.state === "Succeeded" ? "succeeded" : failed ? "failed" : "stopped",
     createdAt: pod?.createdAt ?? history.stateSince,
     at: finish?.at ?? (history.state === "Terminating" ? history.stateSince : now),

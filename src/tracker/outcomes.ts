@@ -9,7 +9,7 @@ import { nextRun } from "../workloads/controllers/cron-job.js";
 import { jobEnding } from "../workloads/controllers/job.js";
 import type { Controller } from "../workloads/demand.js";
 import type { Marked } from "../workloads/grouping.js";
-import { isCronJob, isService, runOf, runOfPod, standingFailures } from "../workloads/runs.js";
+import { isCronJob, isJob, isService, runOf, runOfPod, standingFailures } from "../workloads/runs.js";
 import type { Survey } from "../workloads/survey.js";
 import { endingOf, revisionOf } from "./endings.js";
 import { controllerUidOf, type MemberEntry } from "./member.js";
@@ -26,7 +26,7 @@ const NONE: Outcomes = { deletedPods: [], deletedRuns: [], streaks: {} };
 
 export function noteDeletedPod(member: MemberEntry, now: Seconds): void {
   const { workload, pod, history } = member;
-  if (pod?.owner?.kind !== "Job" && pod?.phase !== "Failed" && history.state !== "Missing") return;
+  if (!isJob(pod?.owner) && pod?.phase !== "Failed" && history.state !== "Missing") return;
   const ending = { ...endingOf(member, now), gone: true };
   if (ending.ofJob ? !pod && !ending.finding : ending.outcome !== "failed") return;
   const old = workload.outcomes ?? NONE;

@@ -11,7 +11,15 @@ import type {
 } from "../model/answers.js";
 import type { CulpritRef } from "../model/blocker.js";
 import { kindMatcher } from "../model/kinds.js";
-import type { CulpritQuery, Filter, MemberQuery, Reach, ReadModel, WorkloadQuery } from "../model/queries.js";
+import type {
+  CulpritQuery,
+  Filter,
+  MemberQuery,
+  NamespaceScope,
+  Reach,
+  ReadModel,
+  WorkloadQuery,
+} from "../model/queries.js";
 import type { PodRecord } from "../model/records.js";
 import { formatTime } from "../model/time.js";
 import type { Controller } from "../workloads/demand.js";
@@ -22,6 +30,7 @@ import { awaited, freshnessOf } from "./freshness.js";
 import type { MemberEntry } from "./member.js";
 import { controllerOf, describeInDetail, describeMember, ownerOf } from "./member-view.js";
 import { Review } from "./outcomes.js";
+import { namespacesIn } from "./namespaces.js";
 import { Rank, type Ranked, Ranking } from "./ranking.js";
 import { culpritKey, rollUp, type Rollup } from "./rollup.js";
 import type { Departed } from "./roster.js";
@@ -87,7 +96,8 @@ export class TrackerReadModel implements ReadModel {
     return freshnessOf(this.tracker.world, reach);
   }
 
-  namespaces(): readonly string[] {
+  namespaces(scope?: NamespaceScope): readonly string[] {
+    if (scope) return namespacesIn(this.tracker, scope);
     const namespaces = new Set(this.tracker.roster.departed.map(({ member }) => member.namespace));
     for (const { namespace } of this.tracker.homes.workloads.values()) namespaces.add(namespace);
     // A reader must be told that a namespace is stale, though nothing is known of it.

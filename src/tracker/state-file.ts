@@ -4,6 +4,7 @@ import { type FileHandle, open, rename, rm } from "node:fs/promises";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Seconds } from "../model/records.js";
 import type { SavedItem, SavedState } from "./saved.js";
+import { convertLine } from "./state-mappers.js";
 
 const FORMAT = "holdup-state";
 const VERSION = 1;
@@ -50,16 +51,26 @@ function checkHeader({ format, version, cluster, savedAt }: Partial<Header>, our
 
 async function readLines(file: FileHandle, cluster: string): Promise<SavedState> {
   const hash = createHash("sha256");
+  // zod takes time and memory to load, which a start without a file is spared.
+  const { storedLine } = await import("./state-schema.js");
   const items: SavedItem[] = [];
+  let number = 0;
   let savedAt: Seconds | undefined;
   for await (const text of file.readLines({ autoClose: false })) {
     const line = text.trim();
     if (line === "") continue;
-    const value = parseLine(line, items.length + (savedAt === undefined ? 1 : 2));
-    if (savedAt === undefined) savedAt = checkHeader(value, cluster);
-    else if (!("sha256" in value)) items.push(value as SavedItem);
-    else if (value.sha256 === hash.digest("hex")) return { savedAt, items };
-    else throw new UnusableState("damaged", "its checksum does not match");
+    const value = parseLine(line, ++number);
+    if (savedAt === undefined) {
+      savedAt = checkHeader(value, cluster);
+    } else if ("sha256" in value) {
+      if (value.sha256 === hash.digest("hex")) return { savedAt, items };
+      throw new UnusableState("damaged", "its checksum does not match");
+    } else {
+      const { data, error } = storedLine.safeParse(value);
+      if (!data)
+        throw new UnusableState("damaged", `line ${number} is wrong at ${error.issues[0]?.path.join(".") ?? ""}`);
+      items.push(...[convertLine(data) ?? []].flat());
+    }
     hash.update(`${line}\n`);
   }
   throw new UnusableState("damaged", "it ends early");
@@ -86,7 +97,7 @@ async function writeLines(file: FileHandle, header: Header, items: Iterable<Save
   let text = `${JSON.stringify(header)}\n`;
   let seen = 0;
   for (const item of items) {
-    if (item) text += `${JSON.stringify(item)}\n`;
+    if (item) text += `${JSON.stringify(convertLine(item))}\n`;
     if (++seen % ITEMS_PER_TURN !== 0) continue;
     hash.update(text);
     await (text ? file.appendFile(text) : nextTurn());

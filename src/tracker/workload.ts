@@ -19,6 +19,8 @@ export interface Troubles {
   readonly lanes: readonly Lane[];
   /** What last blocked its members. */
   readonly last?: Pick<Rollup, "blockers" | "culprits" | "summary">;
+  /** In a break: from when the workload counts as having recovered, if it stays as it is. */
+  readonly recoversAt?: Seconds;
   /** When `ReplicaFailure` became true. */
   readonly failingSince?: Seconds;
 }
@@ -81,9 +83,22 @@ function pressure(members: readonly MemberEntry[], now: Seconds): ReadonlyMap<nu
   return earliest;
 }
 
+/** A container without probes is ready for a moment before it crashes, so a workload must stay whole for this long. */
+const RECOVERY = 10;
+
+/** One that has been scaled to zero or suspended has nothing left to recover. */
+function recoveryOf(
+  { phase, desired, blockedSince }: Rollup,
+  old: Troubles | undefined,
+  now: Seconds,
+): Seconds | undefined {
+  if (blockedSince !== undefined || (phase !== "Ready" && phase !== "Suspended")) return undefined;
+  return old?.recoversAt ?? now + (desired > 0 ? RECOVERY : 0);
+}
+
 /**
- * In a slow rollout one pod after another is blocked and then ready, which is no reason to page. So progress begins the
- * spell anew, unless it is stuck already.
+ * In a slow rollout one pod after another is blocked and then ready, which is no reason to page. Nor are two hiccups of
+ * a workload that was whole in between. So progress and recovery begin the spell anew, unless it is stuck already.
  */
 export function afterProgress(troubles: Troubles | undefined, now: Seconds): Troubles | undefined {
   if (!troubles?.spell || troubles.lanes.some((lane) => isStuck(lane, now))) return troubles;
@@ -116,7 +131,10 @@ export function advanceTroubles(
     ...[spell ?? [], lanes].flat().flatMap((each) => [(each.endedAt ?? Infinity) + GAP, forgetAt(each)]),
     ...lanes.map((lane) => lane.since + lane.stuckAfter),
   ];
-  return { troubles: { spell, lanes, last, failingSince }, dueAt: Math.min(...deadlines.filter((at) => at > now)) };
+  return {
+    troubles: { spell, lanes, last, failingSince, recoversAt: recoveryOf(rollup, old, now) },
+    dueAt: Math.min(...deadlines.filter((at) => at > now)),
+  };
 }
 
 export function rankOf(

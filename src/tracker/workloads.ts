@@ -79,7 +79,7 @@ export class Workloads {
     const empty = workload.members.size + controllers.length === 0;
     const lastSeenAt = this.lastSeenAt(workload.namespace, now);
     const old = now - lastSeenAt > LONG_OUTAGE || (empty && workload.vacated) ? undefined : workload.troubles;
-    const standing = workload.progressed ? afterProgress(old, now) : old;
+    const standing = workload.progressed || now >= (old?.recoversAt ?? Infinity) ? afterProgress(old, now) : old;
     const { troubles, dueAt } = advanceTroubles(standing, rollup, members, { now, lastSeenAt, slowAfter });
     const template = workload.outcomes?.template;
     const selected =

@@ -10,6 +10,11 @@ export function isCronJob({ group, kind }: Pick<WorkloadRef, "group" | "kind">):
   return kind === "CronJob" && group === "batch";
 }
 
+/** Volcano's jobs have the same kind in another group. */
+export function isJob(ref: Pick<WorkloadRef, "group" | "kind"> | undefined): boolean {
+  return ref?.kind === "Job" && ref.group === "batch";
+}
+
 /** Whether the workload is meant to keep running, so that its being down is an outage. */
 export function isService(ref: WorkloadRef, controllers: readonly Controller[], pods: readonly PodRecord[]): boolean {
   // A RayJob's cluster and a DaskJob's Deployments last only as long as the job.
@@ -21,10 +26,9 @@ export function isService(ref: WorkloadRef, controllers: readonly Controller[], 
 
 export function runOf(controller: Controller, demand?: Demand): Run | undefined {
   const { uid, name, createdAt } = controller;
-  const isJob = controller.type === "controller" && controller.kind === "Job";
-  const ended = isJob ? jobEnding(controller) : demand?.ended;
+  const ended = controller.type === "controller" ? jobEnding(controller) : demand?.ended;
   if (!ended) return undefined;
-  const resource = isJob ? undefined : operatorOf(controller)?.resource;
+  const resource = operatorOf(controller)?.resource;
   const kind = resource ? `${resource.plural}.${resource.group}` : controller.kind;
   return { uid, kind, name, createdAt, ...ended, gone: controller.deletedAt !== undefined };
 }

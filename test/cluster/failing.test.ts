@@ -87,8 +87,11 @@ let daemon: Daemon;
 let monitoring: Awaited<ReturnType<typeof startMonitoring>>;
 
 /** Workloads are created idle, so that they are older than the threshold when their trouble begins. */
-const idle = (object: Story, on: boolean) =>
-  object.kind === "Deployment" ? { spec: { replicas: on ? 0 : 1 } } : { spec: { suspend: on } };
+function idle(object: Story, on: boolean) {
+  if (object.kind !== "Deployment") return { spec: { suspend: on } };
+  // Only a rollout has a progress deadline, and scaling up is none.
+  return { spec: { replicas: on ? 0 : 1, template: { metadata: { annotations: { idle: String(on) } } } } };
+}
 
 beforeAll(async () => {
   await Promise.all(["shop", "data", "ml", "staging"].map((name) => createNamespace(name)));

@@ -1,8 +1,13 @@
-import { onTestFinished } from "vitest";
+import { once } from "node:events";
+import type { RequestListener, ServerResponse } from "node:http";
+import { connect, type Socket } from "node:net";
+import * as tls from "node:tls";
+import { onTestFinished, vi } from "vitest";
 import { type Access, OPEN_ACCESS } from "../../src/serve/access.js";
 import { createApp } from "../../src/serve/app.js";
 import { listen } from "../../src/serve/listen.js";
 import { scrapeHandler } from "../../src/serve/metrics/scrape.js";
+import type { TlsFiles } from "../../src/serve/tls.js";
 import { controller, event, newPod, pullFails, QUOTA, ready, UNREACHABLE, unschedulable } from "../support/objects.js";
 import { type Rig, rig } from "../support/rig.js";
 
@@ -34,12 +39,22 @@ export function scene() {
 /** Serves a tracker on a free port until the test ends. */
 export async function serve(
   { model, measures }: Pick<Rig, "model" | "measures">,
-  { access = OPEN_ACCESS, maxMemberSeries = 1000 }: { access?: Access; maxMemberSeries?: number } = {},
+  {
+    access = OPEN_ACCESS,
+    maxMemberSeries = 1000,
+    keys,
+  }: { access?: Access; maxMemberSeries?: number; keys?: TlsFiles } = {},
 ) {
   const bugs: unknown[] = [];
   const metrics = scrapeHandler({ model, measures, maxMemberSeries, version: "1.2.3", stateFileErrors: () => 0 });
   const app = createApp({ model, metrics, access, version: "1.2.3", onBug: (error) => bugs.push(error) });
-  const listener = await listen(app, { host: "127.0.0.1", port: 0 }, undefined, () => undefined);
+  /** The responses to all requests that have reached the app. */
+  const seen: ServerResponse[] = [];
+  const watched: RequestListener = (request, response) => {
+    seen.push(response);
+    app(request, response);
+  };
+  const listener = await listen(watched, { host: "127.0.0.1", port: 0 }, keys, () => undefined);
   onTestFinished(() => listener.close());
   const get = (path: string, token?: string) =>
     fetch(listener.url + path, { headers: token ? { Authorization: `Bearer ${token}` } : {} });
@@ -49,5 +64,32 @@ export async function serve(
     const answer = await json(path, token);
     return (answer.members ?? answer.workloads ?? answer.culprits).map(({ name }: { name: string }) => name);
   };
-  return { url: listener.url, bugs, get, text, json, names };
+  return { url: listener.url, bugs, seen, get, text, json, names };
 }
+
+/** A client that sends this and then reads nothing. */
+export async function stall(url: string, text: string): Promise<Socket> {
+  const address = { host: "127.0.0.1", port: Number(new URL(url).port) };
+  const secure = url.startsWith("https:");
+  const socket = secure ? tls.connect({ ...address, rejectUnauthorized: false }) : connect(address);
+  socket.on("error", () => undefined);
+  onTestFinished(() => void socket.destroy());
+  await once(socket, secure ? "secureConnect" : "connect");
+  socket.write(text);
+  return socket;
+}
+
+export const rawGet = (path: string, ...headers: string[]) =>
+  [`GET ${path} HTTP/1.1`, "Host: holdup", ...headers, "", ""].join("\r\n");
+
+/** Gives a function that moves `performance.now()` on by some seconds. */
+export function skippableClock() {
+  const now = performance.now.bind(performance);
+  let skippedMs = 0;
+  performance.now = () => now() + skippedMs;
+  onTestFinished(() => void Reflect.deleteProperty(performance, "now"));
+  return (seconds: number) => void (skippedMs += seconds * 1000);
+}
+
+/** For what takes a few turns of the event loop. */
+export const soon = <T>(check: () => T | Promise<T>) => vi.waitFor(check, { timeout: 10_000, interval: 10 });

@@ -144,6 +144,19 @@ describe("a rollout whose pods each take three minutes", () => {
   });
 });
 
+test("hiccups of a workload that is scaled to zero in between do not add up", () => {
+  const web = (replicas: number) => controller("ReplicaSet", "web", { replicas });
+  const world = rig([web(0)]);
+  for (let born = 0; born < 600; born += 30) {
+    const pod = unschedulable(newPod(`web-${born}`, { owner: web(1), born }), born);
+    expect(world.at(born).put(web(1), pod).workload("web")).toMatchObject({ stuck: false, blockedSince: time(born) });
+    world
+      .at(born + 2)
+      .put(web(0))
+      .delete(pod);
+  }
+});
+
 describe("restart rules", () => {
   test("and finished containers block nothing", () => {
     const world = saved("restart-rules", "2026-12-25T17:47:53Z");

@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import {
   copyFileSync,
   mkdtempSync,
@@ -12,7 +13,17 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { StateKeeper } from "../../src/tracker/keeper.js";
-import { backsOff, controller, newPod, pullFailure, ready, time, unschedulable, waiting } from "../support/objects.js";
+import {
+  backsOff,
+  controller,
+  newPod,
+  pullFailure,
+  ready,
+  T0,
+  time,
+  unschedulable,
+  waiting,
+} from "../support/objects.js";
 import { rig } from "../support/rig.js";
 
 function disk(cluster = "lab") {
@@ -45,6 +56,42 @@ function everything({ model }: ReturnType<typeof rig>) {
   const details = ["web-b", "slow"].map((name) => model.member("shop", name));
   return [details, model.members({ departed: true }), model.workloads({})];
 }
+
+/** A file of these lines, as any release could have written it. */
+function writeLines(path: string, ...items: object[]) {
+  const header = { format: "holdup-state", version: 1, cluster: "lab", savedAt: T0 };
+  const text = [header, ...items].map((line) => `${JSON.stringify(line)}\n`).join("");
+  writeFileSync(path, `${text}${JSON.stringify({ sha256: createHash("sha256").update(text).digest("hex") })}\n`);
+}
+
+test("secrets that an earlier release stored are not served", async () => {
+  const { keeper, path } = disk();
+  const stored = readFileSync(new URL("fixtures/state-version-1.jsonl", import.meta.url), "utf8")
+    .replaceAll("registry.example.com/app:1", "bob:SEKRET@registry.example.com/app:1")
+    .replace(
+      "0/3 nodes are available",
+      String.raw`environment variable value can't contain null(\\x00): \"PW=SEKRET\"`,
+    );
+  writeLines(
+    path,
+    ...stored
+      .trim()
+      .split("\n")
+      .slice(1, -1)
+      .map((line) => JSON.parse(line)),
+  );
+  const saved = JSON.stringify(await keeper.load());
+  expect(saved).toContain("bob:[redacted]@registry.example.com/app:1");
+  expect(saved).not.toContain("SEKRET");
+});
+
+test("words and lines of a later release are read as far as they can be", async () => {
+  const { keeper, path } = disk();
+  const timeline = [{ at: T0, state: "Creating", blocker: { type: "SlowInit", cause: "Newer" } }];
+  const member = { id: "a", timeline, stateSince: T0, estimated: false, wasReady: false, newer: 1 };
+  writeLines(path, { incident: {} }, { member });
+  expect((await keeper.load())?.items).toMatchObject([{ member: { timeline: [{ blocker: { cause: "Unknown" } }] } }]);
+});
 
 test("a restart forgets nothing", async () => {
   const { keeper, path } = disk();

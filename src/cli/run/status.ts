@@ -107,6 +107,10 @@ export async function status(target: string | undefined, command: Command): Prom
     process.stdout.write(renderMembers({ ...answer, members, total: members.length }, options));
   }
   // An all-clear from old data is none.
-  if (flags.failIfStuck && answer.stale && !process.exitCode)
-    throw new Error("The picture is stale, so it cannot be said that nothing is stuck.");
+  if (!flags.failIfStuck || process.exitCode) return;
+  if (answer.stale) throw new Error("The picture is stale, so it cannot be said that nothing is stuck.");
+  if (answer.accessIncomplete)
+    throw new Error(
+      "Your access is still being checked, so it cannot be said that nothing is stuck. Name namespaces with -n.",
+    );
 }

@@ -13,7 +13,8 @@ const JOB_CONTROLLER = "kubernetes.io/job-controller";
 const FAILED = ["FailureTarget", "Failed"];
 const SUCCEEDED = ["SuccessCriteriaMet", "Complete"];
 
-export function jobEnding({ conditions, createdAt }: ControllerRecord): Pick<Run, "at" | "error"> | undefined {
+export function jobEnding({ kind, conditions, createdAt }: ControllerRecord): Pick<Run, "at" | "error"> | undefined {
+  if (kind !== "Job") return undefined;
   const failure = conditions.find(({ type }) => FAILED.includes(type));
   const end = failure ?? conditions.find(({ type }) => SUCCEEDED.includes(type));
   const error = failure && { reason: failure.reason ?? "Failed", message: failure.message ?? "" };

@@ -74,13 +74,29 @@ export async function startMonitoring(holdup: { namespace: string } | { address:
   write("prometheus.yaml", {
     ...config,
     alerting: { alertmanagers: [{ static_configs: [{ targets: [ALERTMANAGER] }] }] },
-    scrape_configs: [{ ...job, ...("address" in holdup && { relabel_configs: [] }), scrape_interval: "2s", file_sd_configs: [{ files: ["targets.json"] }] }],
+    scrape_configs: [
+      {
+        ...job,
+        ...("address" in holdup && { relabel_configs: [] }),
+        scrape_interval: "2s",
+        file_sd_configs: [{ files: ["targets.json"] }],
+      },
+    ],
   });
 
   /** To call whenever holdup's pods have changed. */
   async function discover() {
     if ("address" in holdup) return write("targets.json", [{ targets: [holdup.address] }]);
-    const pods = await kubectl("get", "pods", "-n", holdup.namespace, "-l", discovery[0].selectors[0].label, "-o", "json");
+    const pods = await kubectl(
+      "get",
+      "pods",
+      "-n",
+      holdup.namespace,
+      "-l",
+      discovery[0].selectors[0].label,
+      "-o",
+      "json",
+    );
     write("targets.json", JSON.parse(pods).items.flatMap(discovered));
   }
   await discover();
