@@ -1,4 +1,4 @@
-import { withoutSecrets } from "../model/redact.js";
+import { withoutSecrets } from "../text/redact.js";
 import type { Cause } from "../model/vocabulary.js";
 import { type Origin, pathOf } from "./tree.js";
 

@@ -1,5 +1,5 @@
 /** Whether a value has the type that the schema asks for, and what to write if not. */
-import { REDACTED } from "../model/secrets/rule.js";
+import { REDACTED } from "../text/secrets/rule.js";
 import type { Field } from "./field.js";
 import { invalid, type Problem, quote } from "./finding.js";
 import { repairQuantity } from "./quantity.js";

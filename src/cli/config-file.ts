@@ -1,11 +1,11 @@
 import { createReadStream } from "node:fs";
 import { buffer } from "node:stream/consumers";
 import { isObject } from "../model/objects.js";
-import { advise, choose, quoted } from "../model/choices.js";
-import { decodeText } from "../model/encoding.js";
+import { advise, choose, quoted } from "../text/choices.js";
+import { decodeText } from "../text/encoding.js";
 import { messageOf, within } from "../model/errors.js";
 import { BLOCKER_TYPES, CAUSES } from "../model/vocabulary.js";
-import { composeYaml, yamlTokens } from "../model/yaml.js";
+import { composeYaml, yamlTokens } from "../text/yaml.js";
 import type { Grouping } from "../workloads/grouping.js";
 import { FLAG_NAMES, type FlagName, kebabCase } from "./flags.js";
 import { durationOrNever } from "./values.js";

@@ -5,7 +5,7 @@ import { type Access, OPEN_ACCESS } from "../serve/access.js";
 import { createApp } from "../serve/app.js";
 import { listen } from "../serve/listen.js";
 import { scrapeHandler } from "../serve/metrics/scrape.js";
-import { measuresOf } from "../tracker/measures.js";
+import { measuresOf } from "../views/measures.js";
 import type { Options } from "./options.js";
 import { stopSignal } from "./terminal.js";
 import { VERSION } from "./version.js";

@@ -1,8 +1,8 @@
 /** The options that can come from a flag, a `HOLDUP_*` variable or the configuration file, each declared once. */
 import { type Command, Option } from "commander";
-import { choose } from "../model/choices.js";
+import { choose } from "../text/choices.js";
 import { address, duration, durationOrNever, labelKey, namespaceName, wholeNumber } from "./values.js";
-import { parseSelector } from "../model/selector.js";
+import { parseSelector } from "../text/selector.js";
 
 export interface Flag<T> {
   readonly flag: string;

@@ -1,7 +1,7 @@
-import type { Change, TimedChange } from "../model/changes.js";
-import type { Seconds } from "../model/records.js";
+import type { Change, TimedChange } from "../resources/changes.js";
+import type { Seconds } from "../model/values.js";
 import { type Input, readInput } from "../sources/files/index.js";
-import { Replay } from "../tracker/replay.js";
+import { Replay } from "../sources/recording/replay.js";
 import { groupingTable, interestsOf } from "../workloads/adapters/index.js";
 import type { Options } from "./options.js";
 import { startTracking, type Tracking, type Warn } from "./wiring.js";

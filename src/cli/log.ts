@@ -1,6 +1,6 @@
 import { LRUCache } from "lru-cache";
 import { type Logger, pino } from "pino";
-import type { Change } from "../model/changes.js";
+import type { Change } from "../resources/changes.js";
 import type { Warn } from "./wiring.js";
 
 const REPEAT_AFTER_MS = 300_000;

@@ -5,9 +5,9 @@ import * as http from "node:http";
 import * as https from "node:https";
 import { text } from "node:stream/consumers";
 import type { Member, StatusAnswer, WorkloadsAnswer } from "../model/answers.js";
-import { decodeText } from "../model/encoding.js";
+import { decodeText } from "../text/encoding.js";
 import { messageOf } from "../model/errors.js";
-import type { Target } from "../model/target.js";
+import type { Target } from "../model/queries.js";
 import type { Options } from "./options.js";
 
 const PAGE = 2000;

@@ -1,7 +1,7 @@
 /** Readers of one option's text. Each throws an error that says what to write. */
-import { quoted } from "../model/choices.js";
+import { quoted } from "../text/choices.js";
 import { within } from "../model/errors.js";
-import { parseDuration } from "../model/time.js";
+import { parseDuration } from "../text/time.js";
 import type { Address } from "../serve/listen.js";
 
 export function duration(text: string): number {

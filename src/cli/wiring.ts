@@ -1,15 +1,15 @@
 /** Joins a source to a tracker. */
 import { type Observable, type SchedulerLike, tap } from "rxjs";
 import type { StreamingClient } from "../kube/connect.js";
-import type { Change } from "../model/changes.js";
+import type { Change } from "../resources/changes.js";
 import { messageOf } from "../model/errors.js";
 import type { ReadModel } from "../model/queries.js";
-import { formatDuration } from "../model/time.js";
-import { watchCluster } from "../sources/cluster.js";
-import { track } from "../tracker/pipeline.js";
-import { TrackerReadModel } from "../tracker/read-model.js";
-import type { SavedState } from "../tracker/saved.js";
-import { Tracker } from "../tracker/tracker.js";
+import { formatDuration } from "../text/time.js";
+import { watchCluster } from "../sources/cluster/watch.js";
+import { track } from "../engine/reconcile.js";
+import { TrackerReadModel } from "../views/read-model.js";
+import type { SavedState } from "../engine/checkpoint.js";
+import { Tracker } from "../engine/engine.js";
 import { groupingTable, interestsOf } from "../workloads/adapters/index.js";
 import type { Options } from "./options.js";
 

@@ -1,6 +1,6 @@
 /** Pure functions from what is known of one member to its state and blocker. */
 export { diagnoseAbsence } from "./families/absence.js";
-export { explainRefusal } from "./families/refusal.js";
+export { explainRefusal } from "./families/create-rejected.js";
 export { schedulingErrorOf } from "./families/scheduling.js";
 export { pastOf } from "./past.js";
 export { diagnosePod } from "./pod.js";

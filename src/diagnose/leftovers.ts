@@ -1,6 +1,8 @@
 /** What held up a Job whose pods were deleted before holdup saw them. Their events outlive them by an hour. */
-import type { Finding, Surroundings } from "../model/diagnosis.js";
-import type { ContainerStatus, ControllerRecord, EventRecord, PodRecord, Seconds } from "../model/records.js";
+import type { Finding } from "../model/diagnosis.js";
+import type { Listers } from "./facts.js";
+import type { ContainerStatus, ControllerRecord, EventRecord, PodRecord } from "../resources/records.js";
+import type { Seconds } from "../model/values.js";
 import { diagnoseAbsence } from "./families/absence.js";
 import { diagnosePod } from "./pod.js";
 import { latest } from "./support/pods.js";
@@ -8,7 +10,7 @@ import { imageIn } from "./support/pulls.js";
 import { capture } from "./support/wording.js";
 
 /** The cluster is no longer as it was when the pod waited, so only the events are believed. */
-const NOTHING_IN_VIEW: Surroundings = {
+const NOTHING_IN_VIEW: Listers = {
   knows: () => false,
   node: () => undefined,
   nodes: () => [],

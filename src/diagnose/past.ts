@@ -1,6 +1,8 @@
-import type { Past, PodFacts, Step } from "../model/diagnosis.js";
-import type { ContainerStatus, PodRecord, Seconds, Termination } from "../model/records.js";
-import { clamp } from "../model/time.js";
+import type { Past, Step } from "../model/diagnosis.js";
+import type { PodFacts } from "./facts.js";
+import type { ContainerStatus, PodRecord, Termination } from "../resources/records.js";
+import type { Seconds } from "../model/values.js";
+import { clamp } from "../text/time.js";
 import type { State } from "../model/vocabulary.js";
 import { isPlainlyReady, showsItWasReady, stateOf } from "./state.js";
 import { guessStart, lengthOf, showsTwoFailures } from "./support/loops.js";

@@ -1,5 +1,6 @@
-import type { Diagnosis, Finding, PodFacts } from "../model/diagnosis.js";
-import type { Seconds } from "../model/records.js";
+import type { Diagnosis, Finding } from "../model/diagnosis.js";
+import type { PodFacts } from "./facts.js";
+import type { Seconds } from "../model/values.js";
 import { BLOCKER_TYPES, isFinished } from "../model/vocabulary.js";
 import { configError, configScriptError } from "./families/config.js";
 import { crashLoop, finalFailure, lastCrash } from "./families/crash.js";
@@ -7,7 +8,7 @@ import { flapping } from "./families/flapping.js";
 import { gated } from "./families/gate.js";
 import { imageError } from "./families/image.js";
 import { deadNode, lacksOnlyNetwork } from "./families/node.js";
-import { nodeRejection } from "./families/rejection.js";
+import { nodeRejection } from "./families/node-rejected.js";
 import { sandboxError } from "./families/sandbox.js";
 import { unscheduled } from "./families/scheduling.js";
 import { slowInit } from "./families/slow.js";

@@ -1,5 +1,5 @@
-import type { PodFacts } from "../model/diagnosis.js";
-import type { PodRecord } from "../model/records.js";
+import type { PodFacts } from "./facts.js";
+import type { PodRecord } from "../resources/records.js";
 import type { State } from "../model/vocabulary.js";
 import { conditionOf, containersOf, hasRun, pendingInit } from "./support/pods.js";
 import { hasPullError, openPull } from "./support/pulls.js";

@@ -1,7 +1,7 @@
 /** Trouble that no single pod holds for long: pods, or a CronJob's runs, that fail one after another. */
 import type { Finding, Streak } from "../model/diagnosis.js";
 import type { PodEnding, Run, RunFailure } from "../model/endings.js";
-import type { Seconds } from "../model/records.js";
+import type { Seconds } from "../model/values.js";
 import { describe, kubectl } from "./support/commands.js";
 import { toFinding } from "./support/visit.js";
 

@@ -1,11 +1,11 @@
 import { createHash } from "node:crypto";
-import { HttpClient, type StreamingClient } from "./client.js";
-import { Credentials } from "./credentials.js";
-import { type ConnectOptions, findTarget } from "./kubeconfig.js";
-import { Transport } from "./transport.js";
+import { HttpClient, type StreamingClient } from "./http/client.js";
+import { Credentials } from "./auth/credentials.js";
+import { type ConnectOptions, findTarget } from "./auth/kubeconfig.js";
+import { Transport } from "./http/transport.js";
 
-export type { JsonRequest, KubeClient, StreamingClient } from "./client.js";
-export type { ConnectOptions } from "./kubeconfig.js";
+export type { JsonRequest, KubeClient, StreamingClient } from "./http/client.js";
+export type { ConnectOptions } from "./auth/kubeconfig.js";
 export { ApiError, ConnectionError, CredentialsError, KubeconfigError, NoKubeconfigError } from "./errors.js";
 
 /**

@@ -1,7 +1,7 @@
 /** The JSON that holdup serves. Times are RFC 3339 in UTC. */
 import type { Blocker, CulpritRef } from "./blocker.js";
 import type { FailureBlocker } from "./endings.js";
-import type { Labels } from "./records.js";
+import type { Labels } from "./values.js";
 import type { BlockerType, Cause, ContainerState, RollupFlag, State, WorkloadPhase } from "./vocabulary.js";
 
 export interface WorkloadRef {

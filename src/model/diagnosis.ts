@@ -1,22 +1,8 @@
-/** What goes into a diagnosis, and what comes out. */
+/** What a diagnosis gives, and what workloads and operators tell it. */
 import type { Blocker, CulpritRef, ObjectRef } from "./blocker.js";
-import type { AttachmentRecord, ClaimRecord, EventRecord, Labels, NodeRecord, PodRecord, Seconds } from "./records.js";
+import type { Labels, Seconds } from "./values.js";
 import type { Memory } from "./memory.js";
 import type { ContainerState, RollupFlag, State } from "./vocabulary.js";
-
-/** Look-ups into the rest of the cluster. The tracker notes each one, and diagnoses again when its answer changes. */
-export interface Surroundings {
-  /** Whether all of a resource is in view, so that an object that is not found does not exist. */
-  knows(resource: "nodes" | "persistentvolumeclaims" | "volumeattachments" | "events"): boolean;
-  node(name: string): NodeRecord | undefined;
-  /** The same array until a node changes, so it can key a WeakMap. */
-  nodes(): readonly NodeRecord[];
-  claim(namespace: string, name: string): ClaimRecord | undefined;
-  /** Oldest first by `lastAt`; kept after the cluster has expired them. */
-  claimEvents(claim: ClaimRecord): readonly EventRecord[];
-  claimUsers(namespace: string, claim: string): readonly PodRecord[];
-  attachments(volume: string): readonly AttachmentRecord[];
-}
 
 /** What an operator knows about one of its pods that the pod does not show. */
 export interface OperatorReport {
@@ -34,30 +20,6 @@ export interface OperatorReport {
   readonly schedulingError?: string;
   /** The operator's own roll-up flags for this member, in place of those that follow from its state. */
   readonly flags?: readonly RollupFlag[];
-}
-
-export interface PodFacts {
-  readonly pod: PodRecord;
-  /** This pod's own, oldest first by `lastAt`; kept after the cluster has expired them. */
-  readonly events: readonly EventRecord[];
-  readonly cluster: Surroundings;
-  readonly operator?: OperatorReport;
-  /** The state that the tracker last gave this pod, if it has seen it before. */
-  readonly previous?: Step;
-  /** The tracker has seen this pod ready. */
-  readonly wasReady: boolean;
-  /** The tracker saw nothing wrong with this pod until then, so no wait began earlier. */
-  readonly fineUntil?: Seconds;
-  /** The main containers in the template of the pod's Job, if it has one in view. */
-  readonly jobContainers?: readonly string[];
-  /** The failures of the pods that this one replaces. */
-  readonly streak?: Streak;
-  /** Whether a scheduling gate counts as a blocker. */
-  readonly timesGates?: boolean;
-  /** What the last diagnosis of this pod returned. */
-  readonly memory?: Memory;
-  /** How long a step may take before it is a blocker. */
-  readonly slowAfter: number;
 }
 
 /** The latest refusal to create a pod, with no success since. */

@@ -1,7 +1,7 @@
 /** How pods and runs have ended. State files store these. */
 import type { Blocker } from "./blocker.js";
 import type { Finding } from "./diagnosis.js";
-import type { Seconds } from "./records.js";
+import type { Seconds } from "./values.js";
 
 export interface PodEnding {
   /** Its controller's UID, or for a bare pod its own. */

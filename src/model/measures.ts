@@ -1,7 +1,7 @@
 /** What the tracker offers to the metrics. Its size follows the trouble in a cluster, not the cluster. */
 import type { ByState, Workload, WorkloadRef } from "./answers.js";
 import type { CulpritRef } from "./blocker.js";
-import type { Labels } from "./records.js";
+import type { Labels } from "./values.js";
 import type { BlockerType, Cause, RollupFlag, State } from "./vocabulary.js";
 
 export interface WorkloadName {

@@ -1,4 +1,4 @@
-import type { Seconds } from "./records.js";
+import type { Seconds } from "./values.js";
 
 export interface Outage {
   readonly from: Seconds;

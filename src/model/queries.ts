@@ -8,9 +8,14 @@ import type {
   Workload,
   WorkloadsAnswer,
 } from "./answers.js";
-import type { Labels } from "./records.js";
-import type { Target } from "./target.js";
+import type { Labels } from "./values.js";
 import type { BlockerType, Cause, State } from "./vocabulary.js";
+
+/** `KIND/NAME`, as typed for kubectl. */
+export interface Target {
+  readonly kind: string;
+  readonly name: string;
+}
 
 /** A list matches any of its values; the filters that are set must all match. */
 export interface Filter {

@@ -1,7 +1,7 @@
 /** Workloads that have failed, or whose rollout has halted, as lines for a terminal. */
 import type { Workload } from "../model/answers.js";
-import { kindName } from "../model/kinds.js";
-import { formatDuration } from "../model/time.js";
+import { kindName } from "../resources/kind-names.js";
+import { formatDuration } from "../text/time.js";
 import { hang, painter, terminalText, wrap } from "./text.js";
 import { blockerName, haltOf, secondsBetween } from "./words.js";
 

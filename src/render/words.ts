@@ -1,7 +1,7 @@
 /** Phrases that the table, the page and `wait` share. They hold the cluster's text as it came: callers escape it. */
 import type { Freshness, Member, Workload, WorkloadCondition } from "../model/answers.js";
 import type { Blocker } from "../model/blocker.js";
-import { formatDuration } from "../model/time.js";
+import { formatDuration } from "../text/time.js";
 
 /** A daemon of an earlier release names no stale namespaces. */
 type AsOf = Pick<Freshness, "asOf"> & Partial<Freshness>;

@@ -3,7 +3,7 @@ import type { Request, RequestHandler, Response } from "express";
 import { LRUCache } from "lru-cache";
 import { messageOf } from "../model/errors.js";
 import type { NamespaceScope, ReadModel } from "../model/queries.js";
-import { formatTime } from "../model/time.js";
+import { formatTime } from "../text/time.js";
 import { within } from "./deadline.js";
 import { QueueFullError } from "./fair-queue.js";
 import { Grants, type Inquiry, type Judgement } from "./grants.js";

@@ -3,7 +3,7 @@
  * (a SelfSubjectRulesReview takes one namespace too), so verdicts are kept, and long runs of reviews take turns.
  */
 import { LRUCache } from "lru-cache";
-import { clamp } from "../model/time.js";
+import { clamp } from "../text/time.js";
 import { settlesWithin } from "./deadline.js";
 import { FairQueue, QueueFullError } from "./fair-queue.js";
 import {

@@ -1,6 +1,6 @@
 /** The page at `/`, and its assets. */
 import { Router } from "express";
-import { choose } from "../model/choices.js";
+import { choose } from "../text/choices.js";
 import { QueryError, type ReadModel } from "../model/queries.js";
 import { gather } from "../render/page/gather.js";
 import { renderPage, renderRefusal } from "../render/page/index.js";

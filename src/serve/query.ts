@@ -1,11 +1,11 @@
 /** Query parameters, declared once for the routes and for `/openapi.json`. */
 import type { Request } from "express";
-import { advise, choose, quoted } from "../model/choices.js";
+import { advise, choose, quoted } from "../text/choices.js";
 import { messageOf } from "../model/errors.js";
 import { QueryError } from "../model/queries.js";
 import { own } from "../model/objects.js";
-import { parseSelector } from "../model/selector.js";
-import { parseTarget } from "../model/target.js";
+import { parseSelector } from "../text/selector.js";
+import { parseTarget } from "../text/target.js";
 import { ALL_CAUSES, BLOCKER_TYPES, STATES } from "../model/vocabulary.js";
 
 export const DEFAULT_LIMIT = 500;

@@ -1,13 +1,14 @@
 /** What a controller wants, set against what it has. */
 import type { Absence, Refusal } from "../model/diagnosis.js";
 import type { Run } from "../model/endings.js";
-import type { ControllerRecord, CustomRecord, EventRecord, PodRecord, Seconds } from "../model/records.js";
+import type { ControllerRecord, CustomRecord, EventRecord, PodRecord } from "../resources/records.js";
+import type { Seconds } from "../model/values.js";
 import type { RollupFlag, WorkloadPhase } from "../model/vocabulary.js";
 
 export type Controller = ControllerRecord | CustomRecord;
 
 /** What belongs to one controller. */
-export interface Household {
+export interface OwnedObjects {
   readonly pods: readonly PodRecord[];
   readonly children: readonly Controller[];
   readonly podsOf: (child: Controller) => readonly PodRecord[];

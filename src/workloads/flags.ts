@@ -1,5 +1,5 @@
 /** KubeDirector's words for members, offered for every kind of workload. docs/workloads.md has the table. */
-import type { PodRecord } from "../model/records.js";
+import type { PodRecord } from "../resources/records.js";
 import type { BlockerType, ContainerState, RollupFlag, State } from "../model/vocabulary.js";
 
 /** A member that has not finished. */

@@ -1,7 +1,8 @@
 /** Groups pods into workloads and roles by their labels. */
 import { own } from "../model/objects.js";
 import type { WorkloadRef } from "../model/answers.js";
-import type { Labels, PodRecord } from "../model/records.js";
+import type { PodRecord } from "../resources/records.js";
+import type { Labels } from "../model/values.js";
 import type { Controller } from "./demand.js";
 
 const MAX_NAME_LENGTH = 253;

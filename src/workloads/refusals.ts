@@ -1,7 +1,8 @@
 /** Which of a controller's failure events still hold. */
 import type { Refusal } from "../model/diagnosis.js";
-import type { EventRecord, Seconds } from "../model/records.js";
-import type { Household } from "./demand.js";
+import type { EventRecord } from "../resources/records.js";
+import type { Seconds } from "../model/values.js";
+import type { OwnedObjects } from "./demand.js";
 
 /** How far the clock of an event's author may lag behind ours. */
 const CLOCK_TOLERANCE = 30;
@@ -26,15 +27,15 @@ const CREATED = ["SuccessfulCreate", "CreatedHeadPod", "CreatedWorkerPod"];
  * a scale-down says nothing about the next scale-up.
  */
 export function standingRefusal(
-  household: Household,
+  owned: OwnedObjects,
   refuses: (event: EventRecord) => boolean,
   role?: string,
 ): Refusal | undefined {
-  const failures = household.events.filter(refuses);
+  const failures = owned.events.filter(refuses);
   if (failures.length === 0) return undefined;
-  const created = household.pods.reduce(
+  const created = owned.pods.reduce(
     (latest, pod) => Math.max(latest, pod.createdAt),
-    lastEventAt(household.events, CREATED),
+    lastEventAt(owned.events, CREATED),
   );
-  return failureSince(failures, Math.max(created, (household.absentSince(role) ?? 0) - CLOCK_TOLERANCE));
+  return failureSince(failures, Math.max(created, (owned.absentSince(role) ?? 0) - CLOCK_TOLERANCE));
 }

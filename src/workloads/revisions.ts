@@ -1,5 +1,6 @@
 /** Tells the old pods of a rollout from the new. */
-import type { ControllerRecord, Labels } from "../model/records.js";
+import type { ControllerRecord } from "../resources/records.js";
+import type { Labels } from "../model/values.js";
 
 const DEPLOYMENT_REVISION = "deployment.kubernetes.io/revision";
 const DAEMON_SET_GENERATION = "deprecated.daemonset.template.generation";

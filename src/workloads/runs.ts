@@ -1,7 +1,7 @@
 /** Workloads that run to completion: which runs have ended, and whether the workload stands failed. */
 import type { WorkloadRef } from "../model/answers.js";
 import type { Run } from "../model/endings.js";
-import type { CronJobRecord, PodRecord } from "../model/records.js";
+import type { CronJobRecord, PodRecord } from "../resources/records.js";
 import { operatorOf } from "./adapters/index.js";
 import { jobEnding } from "./controllers/job.js";
 import { type Controller, type Demand, hasEnded } from "./demand.js";

@@ -2,7 +2,7 @@
 // but it passes on thousands that it finds in etcd.
 import { once } from "node:events";
 import { connect } from "node:http2";
-import { message } from "../../src/kube/protobuf/message.js";
+import { message } from "../../src/kube/codec/protobuf/message.js";
 import { encode } from "../support/protobuf.js";
 
 /** A write with no value deletes its key. */

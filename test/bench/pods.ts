@@ -1,8 +1,8 @@
 // The lab's pods as the API server stores them, and the changes that the benchmark makes to them.
 import { randomUUID } from "node:crypto";
-import { MAGIC, unwrap } from "../../src/kube/protobuf/envelope.js";
-import { decode, message } from "../../src/kube/protobuf/message.js";
-import { WANTED_FIELDS } from "../../src/sources/wanted-fields.js";
+import { MAGIC, unwrap } from "../../src/kube/codec/protobuf/envelope.js";
+import { decode, message } from "../../src/kube/codec/protobuf/message.js";
+import { WANTED_FIELDS } from "../../src/resources/wanted-fields.js";
 import { encode } from "../support/protobuf.js";
 import type { Write } from "./etcd.js";
 

@@ -1,6 +1,7 @@
 import { diagnosePod } from "../../src/diagnose/index.js";
-import type { Diagnosis, PodFacts, Surroundings } from "../../src/model/diagnosis.js";
-import type * as R from "../../src/model/records.js";
+import type { Diagnosis } from "../../src/model/diagnosis.js";
+import type { PodFacts, Listers } from "../../src/diagnose/facts.js";
+import type * as R from "../../src/resources/records.js";
 
 /** When every pod here is created. */
 export const T0 = 1_800_000_000;
@@ -142,7 +143,7 @@ export function factsOf(
   { nodes, claims, claimEvents, attachments, pods, ...rest }: World = {},
 ): PodFacts {
   const inView = { nodes, persistentvolumeclaims: claims, volumeattachments: attachments, events: [] };
-  const cluster: Surroundings = {
+  const cluster: Listers = {
     knows: (resource) => inView[resource] !== undefined,
     node: (name) => nodes?.find((each) => each.name === name),
     nodes: () => nodes ?? [],

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { diagnosePod, pastOf } from "../../src/diagnose/index.js";
-import type { PodRecord } from "../../src/model/records.js";
+import type { PodRecord } from "../../src/resources/records.js";
 import {
   container,
   creating,

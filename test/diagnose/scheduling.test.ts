@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { schedulingErrorOf } from "../../src/diagnose/index.js";
-import { formatQuantity, parseQuantity } from "../../src/diagnose/support/quantity.js";
+import { formatQuantity, parseQuantity } from "../../src/text/quantity.js";
 import {
   claim,
   container,

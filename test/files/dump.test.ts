@@ -4,8 +4,8 @@ import { gzipSync } from "node:zlib";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { stringify } from "yaml";
-import { formatTime } from "../../src/model/time.js";
-import { Splitter } from "../../src/sources/files/split.js";
+import { formatTime } from "../../src/text/time.js";
+import { Splitter } from "../../src/sources/dump/split.js";
 import { fixture, fixturePath, freshPath, read, readPath, save } from "./support.js";
 
 const json = fixture("get.json");

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { decodeText } from "../../src/model/encoding.js";
+import { decodeText } from "../../src/text/encoding.js";
 
 const TEXT = "# 界\nname: café 🚀\n";
 const little = (text: string) => Buffer.from(text, "utf16le");

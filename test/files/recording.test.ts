@@ -4,8 +4,8 @@ import { Writable } from "node:stream";
 import { gzipSync } from "node:zlib";
 import fc from "fast-check";
 import { expect, test, vi } from "vitest";
-import type { TimedChange } from "../../src/model/changes.js";
-import { createRecording } from "../../src/sources/files/recording.js";
+import type { TimedChange } from "../../src/resources/changes.js";
+import { createRecording } from "../../src/sources/recording/write.js";
 import { fixture, fixturePath, freshPath, read, readPath, save } from "./support.js";
 
 /** Written by the first release, with every type of change and record. Never regenerate it. */

@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { afterAll } from "vitest";
-import type { Interests } from "../../src/model/changes.js";
+import type { Interests } from "../../src/resources/changes.js";
 import { readInput } from "../../src/sources/files/index.js";
 
 export const NO_INTERESTS: Interests = { customResources: [], annotations: new Set() };

@@ -1,5 +1,5 @@
 import fc from "fast-check";
-import type { Piece, Splitter } from "../../src/kube/pieces.js";
+import type { Piece, Splitter } from "../../src/kube/codec/pieces.js";
 
 export const chunkSizes = fc.array(fc.integer({ min: 1, max: 300 }), { minLength: 1 });
 

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { ApiError } from "../../src/kube/connect.js";
-import { proxyFor } from "../../src/kube/proxy.js";
+import { proxyFor } from "../../src/kube/http/proxy.js";
 import { selfSigned } from "../support/certificate.js";
 import { proxyTo } from "./proxy.js";
 import { GET, setup } from "./setup.js";

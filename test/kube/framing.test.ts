@@ -1,11 +1,11 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { DecodeError } from "../../src/kube/errors.js";
-import { JsonSplitter } from "../../src/kube/json-splitter.js";
-import type { Piece } from "../../src/kube/pieces.js";
-import { MAGIC } from "../../src/kube/protobuf/envelope.js";
-import { decode, message } from "../../src/kube/protobuf/message.js";
-import { FrameSplitter, ListSplitter } from "../../src/kube/protobuf/splitters.js";
+import { JsonSplitter } from "../../src/kube/codec/json-splitter.js";
+import type { Piece } from "../../src/kube/codec/pieces.js";
+import { MAGIC } from "../../src/kube/codec/protobuf/envelope.js";
+import { decode, message } from "../../src/kube/codec/protobuf/message.js";
+import { FrameSplitter, ListSplitter } from "../../src/kube/codec/protobuf/splitters.js";
 import { encode, encodeList } from "../support/protobuf.js";
 import { chunkSizes, split } from "./chunks.js";
 

@@ -1,10 +1,10 @@
 // A real tracker, fed with raw objects, for tests of what people see.
 import { Subject, VirtualTimeScheduler } from "rxjs";
-import type { Change } from "../../src/model/changes.js";
-import { slimObject } from "../../src/sources/slim/index.js";
-import { track } from "../../src/tracker/pipeline.js";
-import { TrackerReadModel } from "../../src/tracker/read-model.js";
-import { Tracker } from "../../src/tracker/tracker.js";
+import type { Change } from "../../src/resources/changes.js";
+import { slimObject } from "../../src/resources/slim/index.js";
+import { track } from "../../src/engine/reconcile.js";
+import { TrackerReadModel } from "../../src/views/read-model.js";
+import { Tracker } from "../../src/engine/engine.js";
 import { groupingTable, interestsOf } from "../../src/workloads/adapters/index.js";
 
 const NOW = Date.parse("2026-03-09T01:00:00Z");

@@ -1,6 +1,6 @@
 // One bad object among good ones, from the wire to the answers.
 import { describe, expect, test, vi } from "vitest";
-import { MAX_MESSAGE_LENGTH } from "../../src/model/redact.js";
+import { MAX_MESSAGE_LENGTH } from "../../src/text/redact.js";
 import { merge } from "../support/merge.js";
 import { type ApiObject, newPod, pullFails, pullFailure, ready, unschedulable } from "../support/objects.js";
 import { scenario, trackerOn } from "./harness.js";

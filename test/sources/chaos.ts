@@ -1,8 +1,8 @@
 // Plays a history of a cluster, and a schedule of faults, through the real client, reflectors and tracker.
 import fc from "fast-check";
 import { tap } from "rxjs";
-import type { Change } from "../../src/model/changes.js";
-import { measuresOf } from "../../src/tracker/measures.js";
+import type { Change } from "../../src/resources/changes.js";
+import { measuresOf } from "../../src/views/measures.js";
 import type { ApiServer, Fault } from "../support/api-server.js";
 import * as make from "../support/objects.js";
 import { rig, START, trackerOn } from "./harness.js";

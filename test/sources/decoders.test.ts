@@ -1,11 +1,11 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { stringAt } from "../../src/kube/protobuf/strings.js";
-import { type Codec, jsonCodec, protobufCodec } from "../../src/kube/codecs.js";
+import { stringAt } from "../../src/kube/codec/protobuf/strings.js";
+import { type Codec, jsonCodec, protobufCodec } from "../../src/kube/codec/codecs.js";
 import { DecodeError } from "../../src/kube/errors.js";
-import type { Field, Message } from "../../src/kube/protobuf/message.js";
-import { MalformedObjectError, slimObject } from "../../src/sources/slim/index.js";
-import { WANTED_FIELDS } from "../../src/sources/wanted-fields.js";
+import type { Field, Message } from "../../src/kube/codec/protobuf/message.js";
+import { MalformedObjectError, slimObject } from "../../src/resources/slim/index.js";
+import { WANTED_FIELDS } from "../../src/resources/wanted-fields.js";
 import { chunkSizes, split } from "../kube/chunks.js";
 import { recorded } from "./recorded.js";
 

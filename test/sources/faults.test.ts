@@ -1,5 +1,5 @@
 import { describe, expect, test, vi } from "vitest";
-import { Backoff } from "../../src/kube/timing.js";
+import { Backoff } from "../../src/kube/reflector/timing.js";
 import { event, ManualScheduler, pod, scenario } from "./harness.js";
 
 const WATCH = { verb: "watch", resource: "pods" } as const;

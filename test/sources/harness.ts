@@ -3,11 +3,11 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import { type Observable, type SchedulerLike, Subscription } from "rxjs";
 import { onTestFinished } from "vitest";
 import { connect, type ConnectOptions, type StreamingClient } from "../../src/kube/connect.js";
-import type { Change, CustomResource } from "../../src/model/changes.js";
-import { watchCluster, type WatchOptions } from "../../src/sources/cluster.js";
-import { track } from "../../src/tracker/pipeline.js";
-import { TrackerReadModel } from "../../src/tracker/read-model.js";
-import { Tracker } from "../../src/tracker/tracker.js";
+import type { Change, CustomResource } from "../../src/resources/changes.js";
+import { watchCluster, type WatchOptions } from "../../src/sources/cluster/watch.js";
+import { track } from "../../src/engine/reconcile.js";
+import { TrackerReadModel } from "../../src/views/read-model.js";
+import { Tracker } from "../../src/engine/engine.js";
 import { groupingTable } from "../../src/workloads/adapters/index.js";
 import { type ApiObject, ApiServer, type Options } from "../support/api-server.js";
 

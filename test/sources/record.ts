@@ -7,8 +7,8 @@ import { buffer } from "node:stream/consumers";
 import { gzipSync } from "node:zlib";
 import { parseAllDocuments } from "yaml";
 import { connect } from "../../src/kube/connect.js";
-import { PROTOBUF } from "../../src/kube/protobuf/envelope.js";
-import { BUILT_IN_KINDS } from "../../src/sources/slim/kinds.js";
+import { PROTOBUF } from "../../src/kube/codec/protobuf/envelope.js";
+import { BUILT_IN_KINDS } from "../../src/resources/slim/kinds.js";
 
 const name = process.argv[2] === "rich" ? "rich" : "zoo";
 const kubectl = (args: string[], input?: object) => execFileSync("kubectl", args, { input: JSON.stringify(input) });

@@ -1,8 +1,9 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import type { CustomResource } from "../../src/model/changes.js";
-import type { Json, PodRecord } from "../../src/model/records.js";
-import { MalformedObjectError, slimObject } from "../../src/sources/slim/index.js";
+import type { CustomResource } from "../../src/resources/changes.js";
+import type { PodRecord } from "../../src/resources/records.js";
+import type { Json } from "../../src/model/values.js";
+import { MalformedObjectError, slimObject } from "../../src/resources/slim/index.js";
 import { event, pod, START, WIDGETS } from "./harness.js";
 import { recorded } from "./recorded.js";
 

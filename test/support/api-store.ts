@@ -1,5 +1,5 @@
 // The scripted API server's etcd: objects, and their history since the last compaction.
-import { BUILT_IN_KINDS } from "../../src/sources/slim/kinds.js";
+import { BUILT_IN_KINDS } from "../../src/resources/slim/kinds.js";
 
 export interface ApiObject {
   apiVersion: string;

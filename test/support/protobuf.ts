@@ -1,7 +1,7 @@
 // Writes API objects as Kubernetes' protobuf, with protobufjs, for the scripted server and the fuzzers.
 import protobuf from "protobufjs/minimal.js";
-import { LIST_META, MAGIC, STATUS, UNKNOWN, WATCH_EVENT } from "../../src/kube/protobuf/envelope.js";
-import { type Field, type Message, message } from "../../src/kube/protobuf/message.js";
+import { LIST_META, MAGIC, STATUS, UNKNOWN, WATCH_EVENT } from "../../src/kube/codec/protobuf/envelope.js";
+import { type Field, type Message, message } from "../../src/kube/codec/protobuf/message.js";
 
 type Fields = Record<string, unknown>;
 

@@ -1,14 +1,14 @@
 // The real pipeline in virtual time, fed with API objects.
 import { Subject, VirtualTimeScheduler } from "rxjs";
-import type { Change, SourceStatus } from "../../src/model/changes.js";
+import type { Change, SourceStatus } from "../../src/resources/changes.js";
 import type { MemberQuery } from "../../src/model/queries.js";
-import { slimObject } from "../../src/sources/slim/index.js";
-import { measuresOf } from "../../src/tracker/measures.js";
-import { track } from "../../src/tracker/pipeline.js";
-import { TrackerReadModel } from "../../src/tracker/read-model.js";
-import type { SavedState } from "../../src/tracker/saved.js";
-import type { Settings } from "../../src/tracker/settings.js";
-import { Tracker } from "../../src/tracker/tracker.js";
+import { slimObject } from "../../src/resources/slim/index.js";
+import { measuresOf } from "../../src/views/measures.js";
+import { track } from "../../src/engine/reconcile.js";
+import { TrackerReadModel } from "../../src/views/read-model.js";
+import type { SavedState } from "../../src/engine/checkpoint.js";
+import type { Settings } from "../../src/engine/settings.js";
+import { Tracker } from "../../src/engine/engine.js";
 import { groupingTable, interestsOf, OPERATORS } from "../../src/workloads/adapters/index.js";
 import { type ApiObject, T0 } from "./objects.js";
 

@@ -1,5 +1,5 @@
 import { describe, expect, test, vi } from "vitest";
-import { parseSelector } from "../../src/model/selector.js";
+import { parseSelector } from "../../src/text/selector.js";
 import { merge } from "../support/merge.js";
 import {
   controller,

@@ -1,4 +1,4 @@
-import { withoutLogin } from "../../model/secrets/images.js";
+import { withoutLogin } from "../../text/secrets/images.js";
 import type { Rule } from "../field.js";
 import { cannotRun, quote } from "../finding.js";
 

@@ -1,6 +1,6 @@
 /** The forms that Kubernetes' names, keys, paths and addresses take. */
 import { isIPv6 } from "node:net";
-import { withoutValue } from "../../model/secrets/env.js";
+import { withoutValue } from "../../text/secrets/env.js";
 import type { Field, Rule } from "../field.js";
 import { quote } from "../finding.js";
 import { between, required } from "./basics.js";

@@ -1,7 +1,7 @@
 /** Asks a cluster what it would say to each pod. Every request is a strict dry run, so nothing is created. */
 import { from, lastValueFrom, mergeMap, toArray } from "rxjs";
 import { ApiError, type KubeClient } from "../../kube/connect.js";
-import { cleanMessage } from "../../model/redact.js";
+import { cleanMessage } from "../../text/redact.js";
 import { type Finding, findingAt, invalid, quote, suspect } from "../finding.js";
 import type { CheckedPod, Outcome } from "../offline.js";
 import { isDnsLabel } from "../rules/names.js";

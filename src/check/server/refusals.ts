@@ -1,7 +1,7 @@
 /** What a refused dry run means: a bad spec, a policy, a cluster that is not ready, or no answer at all. */
 import { explainRefusal } from "../../diagnose/index.js";
 import { ApiError } from "../../kube/connect.js";
-import { cleanMessage } from "../../model/redact.js";
+import { cleanMessage } from "../../text/redact.js";
 import type { Category, Problem } from "../finding.js";
 import type { Key } from "../tree.js";
 

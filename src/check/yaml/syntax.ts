@@ -1,6 +1,6 @@
 /** Text to YAML syntax trees, as forgiving as the parsers that Kubernetes tools use. */
 import { type CST, type Document, Lexer, LineCounter, Parser } from "yaml";
-import { composeYaml } from "../../model/yaml.js";
+import { composeYaml } from "../../text/yaml.js";
 import { MAX_DEPTH, MAX_DOCUMENTS, MAX_STRAY_TOKENS, MAX_TOKENS, tooDeep } from "./limits.js";
 
 export interface Syntax {

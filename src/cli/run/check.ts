@@ -4,7 +4,7 @@ import { checkOffline, type Outcome } from "../../check/offline.js";
 import { type CheckReport, manifestYaml, type ReportedFinding, toReport } from "../../check/report.js";
 import { isDnsLabel } from "../../check/rules/names.js";
 import { MAX_FILE_BYTES } from "../../check/yaml/limits.js";
-import { decodeText } from "../../model/encoding.js";
+import { decodeText } from "../../text/encoding.js";
 import { type Paint, painter, terminalText } from "../../render/text.js";
 import type { CheckFlags } from "../commands/check.js";
 

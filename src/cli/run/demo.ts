@@ -1,6 +1,6 @@
 import { fileURLToPath } from "node:url";
 import type { Command } from "commander";
-import { shellWord } from "../../model/shell.js";
+import { shellWord } from "../../text/shell.js";
 import { runDaemon } from "../daemon.js";
 import { openFile } from "../from-file.js";
 import { createLogger, warnerOf } from "../log.js";

@@ -1,8 +1,8 @@
 import type { Command } from "commander";
 import { filter, firstValueFrom, from, NEVER, race, switchMap, tap, timer } from "rxjs";
 import { connect } from "../../kube/connect.js";
-import type { Change } from "../../model/changes.js";
-import { createRecording } from "../../sources/files/recording.js";
+import type { Change } from "../../resources/changes.js";
+import { createRecording } from "../../sources/recording/write.js";
 import { resolveOptions } from "../options.js";
 import { stopSignal, warn } from "../terminal.js";
 import { duration, named } from "../values.js";

@@ -1,10 +1,10 @@
 import type { Command } from "commander";
 import { tap } from "rxjs";
 import { connect, NoKubeconfigError } from "../../kube/connect.js";
-import { formatTime } from "../../model/time.js";
+import { formatTime } from "../../text/time.js";
 import { kubernetesAccess } from "../../serve/access.js";
 import { Reviews } from "../../serve/reviews.js";
-import { StateKeeper } from "../../tracker/keeper.js";
+import { StateKeeper } from "../../sinks/state/saver.js";
 import { type Daemon, runDaemon } from "../daemon.js";
 import { keepHeapSmall } from "../heap.js";
 import { createLogger, sourceLogger, warnerOf } from "../log.js";

@@ -1,6 +1,6 @@
 /** Shows a wait's progress: redrawn in place on a terminal, and as a line for each change anywhere else. */
 import type { Member, Workload } from "../../model/answers.js";
-import { formatDuration } from "../../model/time.js";
+import { formatDuration } from "../../text/time.js";
 import { memberLines } from "../../render/table.js";
 import { columnsOf, painter, terminalText, wrap } from "../../render/text.js";
 import { blockerName, counted, haltOf, memberName } from "../../render/words.js";

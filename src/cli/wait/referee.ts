@@ -1,5 +1,5 @@
 /** Decides when a wait is over. */
-import { formatDuration } from "../../model/time.js";
+import { formatDuration } from "../../text/time.js";
 import { blockerName, haltOf, secondsBetween } from "../../render/words.js";
 import { endsTheWait, type FailOn } from "./fail-on.js";
 import type { Sighting } from "./sighting.js";

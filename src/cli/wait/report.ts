@@ -1,8 +1,8 @@
 /** What a wait prints at its end. */
 import { distance } from "fastest-levenshtein";
-import { kindName } from "../../model/kinds.js";
+import { kindName } from "../../resources/kind-names.js";
 import type { ReadModel } from "../../model/queries.js";
-import { shellWord } from "../../model/shell.js";
+import { shellWord } from "../../text/shell.js";
 import { needsAttention } from "../../model/vocabulary.js";
 import { haltedLines } from "../../render/halted.js";
 import { memberLines, type TableOptions } from "../../render/table.js";

@@ -1,6 +1,6 @@
 /** What the read model says of the thing being waited for. */
 import type { Freshness, Member, Workload } from "../../model/answers.js";
-import { kindMatcher } from "../../model/kinds.js";
+import { kindMatcher } from "../../resources/kind-names.js";
 import type { ReadModel } from "../../model/queries.js";
 import { builtInOf, type Target } from "./target.js";
 

@@ -1,8 +1,9 @@
 /** The thing being waited for. */
 import { distance } from "fastest-levenshtein";
-import { quoted } from "../../model/choices.js";
-import { kindMatcher } from "../../model/kinds.js";
-import { parseTarget, type Target as Named } from "../../model/target.js";
+import { quoted } from "../../text/choices.js";
+import { kindMatcher } from "../../resources/kind-names.js";
+import { parseTarget } from "../../text/target.js";
+import { type Target as Named } from "../../model/queries.js";
 
 export interface Target extends Named {
   readonly namespace: string;

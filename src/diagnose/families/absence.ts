@@ -1,10 +1,10 @@
 /** Pods that a controller wants and has not got. */
 import type { Absence, Diagnosis, Refusal } from "../../model/diagnosis.js";
-import type { Seconds } from "../../model/records.js";
+import type { Seconds } from "../../model/values.js";
 import { describe, kubectl } from "../support/commands.js";
 import { count } from "../support/prose.js";
 import { type Draft, toFinding } from "../support/visit.js";
-import { explainRefusal } from "./refusal.js";
+import { explainRefusal } from "./create-rejected.js";
 
 /** `since` is when the pods went missing. */
 export function diagnoseAbsence(absence: Absence, since: Seconds, now: Seconds, slowAfter: number): Diagnosis {

@@ -1,6 +1,6 @@
 /** Whether room is on its way, by preemption or by the events of the cluster autoscaler and Karpenter. */
 import type { Facts } from "../../model/blocker.js";
-import type { PodFacts } from "../../model/diagnosis.js";
+import type { PodFacts } from "../facts.js";
 import { latest } from "../support/pods.js";
 import { KARPENTER } from "../wordings/scheduler.js";
 

@@ -1,5 +1,5 @@
 /** Claims that keep a pod from being scheduled, followed to what their own events say. */
-import type { ClaimRecord, EventRecord } from "../../model/records.js";
+import type { ClaimRecord, EventRecord } from "../../resources/records.js";
 import type { Cause } from "../../model/vocabulary.js";
 import { describe, kubectl, kubectlOn } from "../support/commands.js";
 import { latest } from "../support/pods.js";

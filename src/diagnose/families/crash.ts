@@ -1,5 +1,5 @@
 /** CrashLoop: a container that keeps ending, or cannot start. */
-import type { EventRecord, Termination } from "../../model/records.js";
+import type { EventRecord, Termination } from "../../resources/records.js";
 import { logs } from "../support/commands.js";
 import { crashesOf, type Crashes, failed, isRestartByRule, lengthOf, START_ERRORS } from "../support/loops.js";
 import { concerns, type Container, containersOf, latest, stepStart, titleOf } from "../support/pods.js";

@@ -1,5 +1,6 @@
 /** A pod that runs on after some of its containers have ended for good. */
-import type { PodRecord, Seconds } from "../../model/records.js";
+import type { PodRecord } from "../../resources/records.js";
+import type { Seconds } from "../../model/values.js";
 import { logs } from "../support/commands.js";
 import { failed } from "../support/loops.js";
 import { type Container, containersOf, isRunning, restartPolicyOf, stepStart, titleOf } from "../support/pods.js";

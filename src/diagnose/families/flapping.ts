@@ -1,6 +1,6 @@
 /** Unready/Flapping: a pod that keeps losing its readiness, though never for long. */
 import type { Outage } from "../../model/memory.js";
-import type { Seconds } from "../../model/records.js";
+import type { Seconds } from "../../model/values.js";
 import { logs } from "../support/commands.js";
 import { containersOf, isRunning, latest, titleOf } from "../support/pods.js";
 import { sentence } from "../support/prose.js";

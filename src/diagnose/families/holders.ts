@@ -1,6 +1,6 @@
 /** PVInUse: who holds the volume. */
 import type { ObjectRef } from "../../model/blocker.js";
-import type { ClaimRecord, PodRecord } from "../../model/records.js";
+import type { ClaimRecord, PodRecord } from "../../resources/records.js";
 import { describe, describeNode, kubectl } from "../support/commands.js";
 import { list, named } from "../support/prose.js";
 import { culprit, type Draft, type Visit } from "../support/visit.js";

@@ -2,7 +2,7 @@
 import { LRUCache } from "lru-cache";
 import { own } from "../../model/objects.js";
 import type { CulpritRef } from "../../model/blocker.js";
-import type { EventRecord } from "../../model/records.js";
+import type { EventRecord } from "../../resources/records.js";
 import type { Cause } from "../../model/vocabulary.js";
 import { kubectl } from "../support/commands.js";
 import { concerns, type Container, containersOf, isBeingCreated, latest, stepStart, turnOf } from "../support/pods.js";

@@ -1,5 +1,5 @@
 /** A pod whose node is dead or gone. */
-import type { NodeRecord } from "../../model/records.js";
+import type { NodeRecord } from "../../resources/records.js";
 import { describeNode, kubectl } from "../support/commands.js";
 import { conditionOf, latest, stepStart } from "../support/pods.js";
 import { culprit, type Draft, type Visit } from "../support/visit.js";

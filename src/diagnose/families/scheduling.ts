@@ -1,6 +1,7 @@
 /** A pod that has no node: its claims first, then what the scheduler says, then the scheduler's silence. */
-import type { EventRecord, PodRecord, Seconds } from "../../model/records.js";
-import { clamp } from "../../model/time.js";
+import type { EventRecord, PodRecord } from "../../resources/records.js";
+import type { Seconds } from "../../model/values.js";
+import { clamp } from "../../text/time.js";
 import { kubectl } from "../support/commands.js";
 import { conditionOf, latest } from "../support/pods.js";
 import { aside, lastClauses, list } from "../support/prose.js";

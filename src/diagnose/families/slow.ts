@@ -1,5 +1,5 @@
 /** SlowInit: a step of start-up that has neither ended nor failed. */
-import type { Seconds } from "../../model/records.js";
+import type { Seconds } from "../../model/values.js";
 import { describe, describeNode, logs } from "../support/commands.js";
 import {
   type Container,

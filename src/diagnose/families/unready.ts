@@ -1,5 +1,6 @@
 /** Unready: a pod whose containers have started, and which is not ready. */
-import type { EventRecord, Seconds } from "../../model/records.js";
+import type { EventRecord } from "../../resources/records.js";
+import type { Seconds } from "../../model/values.js";
 import { logs } from "../support/commands.js";
 import { lengthOf } from "../support/loops.js";
 import {

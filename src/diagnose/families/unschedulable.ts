@@ -4,7 +4,7 @@ import { describeNode, kubectl, kubectlOn } from "../support/commands.js";
 import { type Bar, type Fit, fitOf, requestOf, selectorOf } from "../support/fit.js";
 import { conditionOf } from "../support/pods.js";
 import { aside, list } from "../support/prose.js";
-import { formatQuantity } from "../support/quantity.js";
+import { formatQuantity } from "../../text/quantity.js";
 import { decisive, type Reason } from "../support/reasons.js";
 import { culprit, type Draft, type Visit } from "../support/visit.js";
 import { capture } from "../support/wording.js";

@@ -1,5 +1,5 @@
 /** Volumes that cannot be attached or mounted on the pod's node. */
-import type { ClaimRecord, EventRecord } from "../../model/records.js";
+import type { ClaimRecord, EventRecord } from "../../resources/records.js";
 import { BLOCKER_TYPES, type Cause } from "../../model/vocabulary.js";
 import { kubectlOn } from "../support/commands.js";
 import { hasRun, isNewer, latest } from "../support/pods.js";

@@ -1,6 +1,6 @@
 /** Read-only next steps. Names come from the cluster, so every word is quoted for the shell. */
-import type { Identity } from "../../model/records.js";
-import { shellWord } from "../../model/shell.js";
+import type { Identity } from "../../model/values.js";
+import { shellWord } from "../../text/shell.js";
 
 type Named = Pick<Identity, "namespace" | "name">;
 

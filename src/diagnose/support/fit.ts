@@ -1,7 +1,7 @@
 /** How a pod's spec compares with the cluster's nodes. */
 import { own } from "../../model/objects.js";
-import type { NodeRecord, PodSpec, Requirement, Toleration } from "../../model/records.js";
-import { parseQuantity } from "./quantity.js";
+import type { NodeRecord, PodSpec, Requirement, Toleration } from "../../resources/records.js";
+import { parseQuantity } from "../../text/quantity.js";
 
 type Taint = NodeRecord["taints"][number];
 

@@ -1,8 +1,9 @@
 /** When a crash loop begins and ends. */
 import { own } from "../../model/objects.js";
 import type { Memory } from "../../model/memory.js";
-import type { ContainerStatus, PodRecord, Seconds, Termination } from "../../model/records.js";
-import { parseDuration } from "../../model/time.js";
+import type { ContainerStatus, PodRecord, Termination } from "../../resources/records.js";
+import type { Seconds } from "../../model/values.js";
+import { parseDuration } from "../../text/time.js";
 import { type Container, restartPolicyOf, stepStart, turnOf } from "./pods.js";
 import { reached, type Visit } from "./visit.js";
 import { capture } from "./wording.js";

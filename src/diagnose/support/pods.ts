@@ -1,12 +1,6 @@
 /** Readings of a pod's status that several families share. */
-import type {
-  Condition,
-  ContainerSpec,
-  ContainerStatus,
-  EventRecord,
-  PodRecord,
-  Seconds,
-} from "../../model/records.js";
+import type { Condition, ContainerSpec, ContainerStatus, EventRecord, PodRecord } from "../../resources/records.js";
+import type { Seconds } from "../../model/values.js";
 
 export interface Container {
   readonly spec: ContainerSpec;

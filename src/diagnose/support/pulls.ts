@@ -1,5 +1,5 @@
 /** What a pod's status and events say about pulling its images. */
-import type { ContainerSpec, ContainerStatus, EventRecord, PodRecord } from "../../model/records.js";
+import type { ContainerSpec, ContainerStatus, EventRecord, PodRecord } from "../../resources/records.js";
 import { concerns, type Container, containersOf, isBeingCreated, latest } from "./pods.js";
 import { capture } from "./wording.js";
 

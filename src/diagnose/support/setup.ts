@@ -1,4 +1,4 @@
-import type { EventRecord } from "../../model/records.js";
+import type { EventRecord } from "../../resources/records.js";
 import { containersOf, hasRun, isBeingCreated, isRunning, latest, stepStart } from "./pods.js";
 import type { Visit } from "./visit.js";
 

@@ -1,7 +1,8 @@
 import type { Blocker, CulpritRef } from "../../model/blocker.js";
-import type { Finding, PodFacts } from "../../model/diagnosis.js";
+import type { Finding } from "../../model/diagnosis.js";
+import type { PodFacts } from "../facts.js";
 import type { Memory } from "../../model/memory.js";
-import type { Seconds } from "../../model/records.js";
+import type { Seconds } from "../../model/values.js";
 import type { BlockerType, Cause, State } from "../../model/vocabulary.js";
 import { adviceFor } from "../advice.js";
 

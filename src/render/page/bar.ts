@@ -1,6 +1,6 @@
 /** A member's time in each state, as a bar and, for those who cannot tell its colours apart, in words. */
 import type { Member } from "../../model/answers.js";
-import { formatDuration } from "../../model/time.js";
+import { formatDuration } from "../../text/time.js";
 import { STATES, type State } from "../../model/vocabulary.js";
 import { html, type Html } from "./html.js";
 

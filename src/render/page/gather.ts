@@ -1,8 +1,8 @@
 /** Asks the read model for what one page shows. Every list is capped, so a page's size is not the cluster's. */
 import type { Workload } from "../../model/answers.js";
-import { kindName } from "../../model/kinds.js";
+import { kindName } from "../../resources/kind-names.js";
 import type { ReadModel, WorkloadQuery } from "../../model/queries.js";
-import { clamp } from "../../model/time.js";
+import { clamp } from "../../text/time.js";
 import type { PageView, Show, WorkloadView } from "./view.js";
 
 const WORKLOADS = 50;

@@ -1,6 +1,6 @@
 /** The page at `/`. Without its script it still works, but for refreshing and copying. */
 import type { Culprit } from "../../model/answers.js";
-import { formatDuration } from "../../model/time.js";
+import { formatDuration } from "../../text/time.js";
 import { BLOCKER_TYPES } from "../../model/vocabulary.js";
 import { caveats, counted, formatCount, secondsBetween } from "../words.js";
 import { type Content, html, type Html } from "./html.js";

@@ -1,6 +1,6 @@
 import type { Workload } from "../../model/answers.js";
-import { kindName } from "../../model/kinds.js";
-import { formatDuration } from "../../model/time.js";
+import { kindName } from "../../resources/kind-names.js";
+import { formatDuration } from "../../text/time.js";
 import { asOfIn, blockerName, counted, formatCount, haltOf, secondsBetween } from "../words.js";
 import { html, type Html } from "./html.js";
 import { advice, memberItem } from "./member.js";

@@ -1,7 +1,7 @@
 /** The histograms and the process's own metrics. The only module that imports prom-client. */
 import { monitorEventLoopDelay } from "node:perf_hooks";
 import { Counter, Gauge, Histogram, Registry } from "prom-client";
-import { kindName } from "../../model/kinds.js";
+import { kindName } from "../../resources/kind-names.js";
 import type { Measures } from "../../model/measures.js";
 import { isFinished, STATES } from "../../model/vocabulary.js";
 

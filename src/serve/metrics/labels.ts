@@ -1,5 +1,5 @@
 /** Label sets in Prometheus' text format. */
-import { kindName } from "../../model/kinds.js";
+import { kindName } from "../../resources/kind-names.js";
 import type { WorkloadName } from "../../model/measures.js";
 
 const ESCAPES: Readonly<Record<string, string>> = { "\\": "\\\\", '"': '\\"', "\n": "\\n" };

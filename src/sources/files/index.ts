@@ -1,14 +1,14 @@
 /** A dump or a recording in, timed changes out. */
 import { createReadStream } from "node:fs";
 import { stat } from "node:fs/promises";
-import type { Interests, TimedChange } from "../../model/changes.js";
-import type { Seconds } from "../../model/records.js";
-import { Dump } from "./dump.js";
-import { explain, lookOf, RECORDING_HEADER } from "./explain.js";
-import { filesUnder } from "./folder.js";
-import { FileObjects } from "./objects.js";
+import type { Interests, TimedChange } from "../../resources/changes.js";
+import type { Seconds } from "../../model/values.js";
+import { Dump } from "../dump/dump.js";
+import { explain, lookOf, RECORDING_HEADER } from "../dump/explain.js";
+import { filesUnder } from "../dump/folder.js";
+import { FileObjects } from "../dump/objects.js";
 import { InputError, LIMITS, NotADump, SAVE_COMMAND, systemProblem, Warnings } from "./problems.js";
-import { Splitter } from "./split.js";
+import { Splitter } from "../dump/split.js";
 import { type Budget, length, peek, readText, spend } from "./text.js";
 
 export interface Input {
@@ -45,7 +45,7 @@ export async function readInput(path: string, interests: Interests, onWarning: W
       spend({ ...budget }, found?.size ?? 0);
       const file = await open(found ? createReadStream(path) : process.stdin, budget);
       if (RECORDING_HEADER.test(file.head)) {
-        const { readRecording } = await import("./playback.js");
+        const { readRecording } = await import("../recording/read.js");
         return { kind: "recording", ...(await readRecording(file.text, now, warn)) };
       }
       const objects = await readObjects(file, dump);

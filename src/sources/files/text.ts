@@ -1,7 +1,7 @@
 /** Bytes in, text out, a piece at a time: unpacked, decoded, and with `\n` for every kind of line end. */
 import { finished } from "node:stream/promises";
 import { createGunzip } from "node:zlib";
-import { detectEncoding, SNIFFED_BYTES } from "../../model/encoding.js";
+import { detectEncoding, SNIFFED_BYTES } from "../../text/encoding.js";
 import { messageOf } from "../../model/errors.js";
 import { CutShort, InputError, LIMITS, MIB } from "./problems.js";
 

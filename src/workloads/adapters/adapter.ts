@@ -1,7 +1,7 @@
-import type { CustomResource } from "../../model/changes.js";
+import type { CustomResource } from "../../resources/changes.js";
 import type { OperatorReport } from "../../model/diagnosis.js";
-import type { CustomRecord, PodRecord } from "../../model/records.js";
-import type { Demand, Household } from "../demand.js";
+import type { CustomRecord, PodRecord } from "../../resources/records.js";
+import type { Demand, OwnedObjects } from "../demand.js";
 import type { Grouping } from "../grouping.js";
 
 /** An operator whose custom resource holdup reads. */
@@ -9,7 +9,7 @@ export interface Operator {
   readonly resource: CustomResource;
   /** The pod label that names the custom object. */
   readonly clusterLabel: string;
-  demand(cluster: CustomRecord, household: Household): Demand;
+  demand(cluster: CustomRecord, owned: OwnedObjects): Demand;
   /** Whether other members wait for this pod. */
   leads?(pod: PodRecord): boolean;
   /** `leaders` gives the workload's pods that lead, and has this one diagnosed again when they come or go. */

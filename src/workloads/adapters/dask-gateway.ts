@@ -1,8 +1,9 @@
 /** dask-gateway. When its pods are refused it only logs, so the custom resource is the one witness. */
 import { isObject } from "../../model/objects.js";
 import type { Refusal } from "../../model/diagnosis.js";
-import type { CustomRecord, Json, PodRecord, Seconds } from "../../model/records.js";
-import { count, type Demand, failureOf, hasEnded, type Household, isReady, wantsNothing } from "../demand.js";
+import type { CustomRecord, PodRecord } from "../../resources/records.js";
+import type { Json, Seconds } from "../../model/values.js";
+import { count, type Demand, failureOf, hasEnded, type OwnedObjects, isReady, wantsNothing } from "../demand.js";
 import type { Adapter } from "./adapter.js";
 import { at, list, named, seconds, text, whole } from "./fields.js";
 
@@ -47,7 +48,7 @@ function environmentFault({ data }: CustomRecord, role: Role, since: Seconds): R
   return { message, since, invalidSpec: true };
 }
 
-function demand(cluster: CustomRecord, household: Household): Demand {
+function demand(cluster: CustomRecord, owned: OwnedObjects): Demand {
   const { namespace, name, data } = cluster;
   const phase = text(data, "phase");
   if (phase === "Failed") {
@@ -57,11 +58,11 @@ function demand(cluster: CustomRecord, household: Household): Demand {
   if (phase === "Stopped" || at(data, "active") === false || cluster.deletedAt !== undefined) {
     return wantsNothing("Succeeded");
   }
-  const podsOf = (role: Role): PodRecord[] => household.pods.filter((pod) => pod.labels[COMPONENT] === `dask-${role}`);
+  const podsOf = (role: Role): PodRecord[] => owned.pods.filter((pod) => pod.labels[COMPONENT] === `dask-${role}`);
   const workers = whole(data, "replicas") ?? 0;
   const desired = 1 + workers;
   const lacking = (role: Role, pod: string, missing: number, since?: Seconds): Demand => {
-    const refusal = environmentFault(cluster, role, since ?? household.absentSince(role) ?? cluster.createdAt);
+    const refusal = environmentFault(cluster, role, since ?? owned.absentSince(role) ?? cluster.createdAt);
     const absence = {
       controller: { kind: `daskclusters.${GROUP}`, namespace, name },
       name: pod,
@@ -77,14 +78,14 @@ function demand(cluster: CustomRecord, household: Household): Demand {
 
   // A scheduler that is deleted before it runs is never made again, and its cluster stays `Pending`.
   const scheduled = at(data, "scheduled") === true;
-  if (podsOf("scheduler").length === 0 && (!scheduled || household.inView("pods"))) {
+  if (podsOf("scheduler").length === 0 && (!scheduled || owned.inView("pods"))) {
     return lacking("scheduler", `dask-scheduler-${name}`, 1, scheduled ? undefined : cluster.createdAt);
   }
   // Workers are created only once the scheduler runs.
-  const expected = phase === "Running" && household.inView("pods") ? workers : 0;
+  const expected = phase === "Running" && owned.inView("pods") ? workers : 0;
   const missing = expected - count(podsOf("worker"), (pod) => !hasEnded(pod));
   if (missing > 0) return lacking("worker", `dask-worker-${name}-*`, missing);
-  return { desired, phase: count(household.pods, isReady) >= desired ? "Ready" : "Progressing", absences: [] };
+  return { desired, phase: count(owned.pods, isReady) >= desired ? "Ready" : "Progressing", absences: [] };
 }
 
 export const daskGateway: Adapter = {

@@ -1,6 +1,6 @@
 /** Every system that holdup knows. */
-import type { Interests } from "../../model/changes.js";
-import type { CustomRecord, PodRecord } from "../../model/records.js";
+import type { Interests } from "../../resources/changes.js";
+import type { CustomRecord, PodRecord } from "../../resources/records.js";
 import { type Grouping, keysOf } from "../grouping.js";
 import { REVISION_ANNOTATIONS } from "../revisions.js";
 import type { Adapter, Operator } from "./adapter.js";

@@ -1,8 +1,9 @@
 /** KubeDirector. Its status also holds members' tokens and encrypted keys, which `slim` never touches. */
 import type { OperatorReport } from "../../model/diagnosis.js";
-import type { CustomRecord, Json, PodRecord } from "../../model/records.js";
+import type { CustomRecord, PodRecord } from "../../resources/records.js";
+import type { Json } from "../../model/values.js";
 import { CONTAINER_STATES, ROLLUP_FLAGS } from "../../model/vocabulary.js";
-import { type Demand, type Household, isReady, wantsNothing } from "../demand.js";
+import { type Demand, type OwnedObjects, isReady, wantsNothing } from "../demand.js";
 import { marksOf } from "../grouping.js";
 import type { Adapter } from "./adapter.js";
 import { at, field, list, named, text, whole } from "./fields.js";
@@ -41,8 +42,8 @@ function slimMember(member: unknown): Json {
 }
 
 /** Each role's StatefulSet answers for its pods, so only a role that has none is absent here. */
-function demand(cluster: CustomRecord, household: Household): Demand {
-  const { pods, children } = household;
+function demand(cluster: CustomRecord, owned: OwnedObjects): Demand {
+  const { pods, children } = owned;
   if (cluster.deletedAt !== undefined) return wantsNothing("Suspended");
   const roles = list(cluster.data, "roles").map((role) => ({
     role: text(role, "id") ?? "",
@@ -62,7 +63,7 @@ function demand(cluster: CustomRecord, household: Household): Demand {
     }));
   const desired = roles.reduce((sum, { count }) => sum + count, 0);
   // A cluster stays `configured` while its members are down.
-  const up = pods.every(isReady) && (pods.length >= desired || !household.inView("pods"));
+  const up = pods.every(isReady) && (pods.length >= desired || !owned.inView("pods"));
   return {
     desired,
     phase: text(cluster.data, "state") === "configured" && up ? "Ready" : "Progressing",

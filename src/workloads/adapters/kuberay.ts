@@ -1,7 +1,8 @@
 /** KubeRay. A RayCluster's owner, a RayJob or RayService, is its workload. */
 import type { OperatorReport } from "../../model/diagnosis.js";
-import type { CustomRecord, EventRecord, Json, PodRecord, Seconds } from "../../model/records.js";
-import { count, type Demand, type Failure, failureOf, type Household, isReady, wantsNothing } from "../demand.js";
+import type { CustomRecord, EventRecord, PodRecord } from "../../resources/records.js";
+import type { Json, Seconds } from "../../model/values.js";
+import { count, type Demand, type Failure, failureOf, type OwnedObjects, isReady, wantsNothing } from "../demand.js";
 import { standingRefusal } from "../refusals.js";
 import type { Adapter } from "./adapter.js";
 import { at, list, MAX_COUNT, named, seconds, text, whole } from "./fields.js";
@@ -62,18 +63,18 @@ function findsInvalid({ reason, message }: EventRecord): boolean {
 }
 
 /** The operator stops at its first error, so an invalid spec or a refused head explains absent workers too. */
-function createFailure(cluster: CustomRecord, household: Household, role: string): Failure | undefined {
+function createFailure(cluster: CustomRecord, owned: OwnedObjects, role: string): Failure | undefined {
   // An attempt to create a pod shows that the spec has since been mended.
-  const verdict = household.events.findLast((event) => findsInvalid(event) || REFUSED.includes(event.reason));
-  const invalid = verdict && findsInvalid(verdict) && standingRefusal(household, (event) => event === verdict, role);
+  const verdict = owned.events.findLast((event) => findsInvalid(event) || REFUSED.includes(event.reason));
+  const invalid = verdict && findsInvalid(verdict) && standingRefusal(owned, (event) => event === verdict, role);
   if (invalid) return failureOf(verdict.reason, invalid);
   const reported = reportedFailure(cluster);
-  const headless = !household.pods.some(isHead);
+  const headless = !owned.pods.some(isHead);
   const { reason, event } = headless ? HEAD_REFUSED : WORKER_REFUSED;
   if (reported?.reason === reason) return reported;
   return failureOf(
     reason,
-    standingRefusal(household, (each) => each.reason === event, role),
+    standingRefusal(owned, (each) => each.reason === event, role),
   );
 }
 
@@ -85,13 +86,13 @@ function jobEnding(pods: readonly PodRecord[], createdAt: Seconds): Demand["ende
   return { at: run.finishedAt ?? createdAt, error: run.exitCode === 0 ? undefined : error };
 }
 
-function demand(cluster: CustomRecord, household: Household): Demand {
+function demand(cluster: CustomRecord, owned: OwnedObjects): Demand {
   const { namespace, name, data } = cluster;
   const reported = reportedFailure(cluster);
   if (at(data, "suspended") === true || cluster.deletedAt !== undefined) {
     return { ...wantsNothing("Suspended"), failure: reported };
   }
-  const ended = jobEnding(household.pods, cluster.createdAt);
+  const ended = jobEnding(owned.pods, cluster.createdAt);
   if (ended) return { ...wantsNothing(ended.error ? "Failed" : "Succeeded"), ended };
   const workers = list(data, "groups").map((each) => ({
     group: text(each, "name") ?? "",
@@ -99,11 +100,11 @@ function demand(cluster: CustomRecord, household: Household): Demand {
   }));
   const groups = [{ group: HEAD_GROUP, wanted: 1 }, ...workers];
   const shortfalls = groups.flatMap(({ group, wanted }) => {
-    const missing = wanted - count(household.pods, (pod) => pod.labels[GROUP] === group);
+    const missing = wanted - count(owned.pods, (pod) => pod.labels[GROUP] === group);
     if (missing <= 0) return [];
     const role = group === HEAD_GROUP ? HEAD : group;
-    const failure = createFailure(cluster, household, role);
-    if (!failure && !household.inView("pods")) return [];
+    const failure = createFailure(cluster, owned, role);
+    if (!failure && !owned.inView("pods")) return [];
     const absence = {
       controller: { kind: "rayclusters.ray.io", namespace, name },
       name: role === HEAD ? `${name}-head-*` : `${name}-${group}-worker-*`,
@@ -119,7 +120,7 @@ function demand(cluster: CustomRecord, household: Household): Demand {
   const serves = (pod: PodRecord): boolean => isReady(pod) || (mayIdle(pod, cluster) && pod.phase === "Running");
   return {
     desired,
-    phase: count(household.pods, serves) >= desired ? "Ready" : "Progressing",
+    phase: count(owned.pods, serves) >= desired ? "Ready" : "Progressing",
     absences: shortfalls.map(({ absence }) => absence),
     failure: reported ?? shortfalls.find(({ failure }) => failure)?.failure,
   };

@@ -1,7 +1,8 @@
 /** The run that a CronJob owes: after runs that failed, or behind one that does not end. */
 import type { Absence, Streak } from "../../model/diagnosis.js";
 import type { Run } from "../../model/endings.js";
-import type { ControllerRecord, EventRecord, Labels, PodRecord, Seconds } from "../../model/records.js";
+import type { ControllerRecord, EventRecord, PodRecord } from "../../resources/records.js";
+import type { Labels, Seconds } from "../../model/values.js";
 import { isActive } from "../demand.js";
 import { jobEnding } from "./job.js";
 

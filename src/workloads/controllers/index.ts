@@ -1,7 +1,7 @@
 /** The demand of Kubernetes' own controllers. */
 import type { Refusal } from "../../model/diagnosis.js";
-import type { ControllerKind, ControllerRecord } from "../../model/records.js";
-import { count, type Demand, type Failure, failureOf, type Household, isActive, wantsNothing } from "../demand.js";
+import type { ControllerKind, ControllerRecord } from "../../resources/records.js";
+import { count, type Demand, type Failure, failureOf, type OwnedObjects, isActive, wantsNothing } from "../demand.js";
 import { failureSince, lastEventAt, standingRefusal } from "../refusals.js";
 import { job } from "./job.js";
 import { daemonSet, deployment, replicaSet } from "./replicas.js";
@@ -25,30 +25,27 @@ function reported(controller: ControllerRecord, reason: string): Refusal | undef
   return condition && { message: condition.message ?? "", since: condition.since ?? controller.createdAt };
 }
 
-function createRefusal(controller: ControllerRecord, household: Household): Refusal | undefined {
+function createRefusal(controller: ControllerRecord, owned: OwnedObjects): Refusal | undefined {
   const condition = reported(controller, "FailedCreate");
-  const event = standingRefusal(
-    household,
-    ({ reason }) => reason === "FailedCreate" || reason === "ReplicaSetCreateError",
-  );
+  const event = standingRefusal(owned, ({ reason }) => reason === "FailedCreate" || reason === "ReplicaSetCreateError");
   // The condition keeps its first message for as long as it holds, so the newest event says it better.
   return condition && event ? { message: event.message, since: condition.since } : (condition ?? event);
 }
 
-function deleteFailure(controller: ControllerRecord, household: Household, shortfall: Shortfall): Failure | undefined {
-  const failures = household.events.filter(({ reason }) => reason === "FailedDelete");
+function deleteFailure(controller: ControllerRecord, owned: OwnedObjects, shortfall: Shortfall): Failure | undefined {
+  const failures = owned.events.filter(({ reason }) => reason === "FailedDelete");
   const replacing = controller.kind !== "Job" && controller.updated < controller.wanted && shortfall.phase !== "Ready";
-  const stillTrying = failures.length > 0 && (replacing || count(household.pods, isActive) > shortfall.desired);
-  const event = stillTrying ? failureSince(failures, lastEventAt(household.events, ["SuccessfulDelete"])) : undefined;
+  const stillTrying = failures.length > 0 && (replacing || count(owned.pods, isActive) > shortfall.desired);
+  const event = stillTrying ? failureSince(failures, lastEventAt(owned.events, ["SuccessfulDelete"])) : undefined;
   return failureOf("FailedDelete", reported(controller, "FailedDelete") ?? event);
 }
 
-export function builtInDemand(controller: ControllerRecord, household: Household): Demand {
+export function builtInDemand(controller: ControllerRecord, owned: OwnedObjects): Demand {
   if (controller.deletedAt !== undefined) return wantsNothing("Suspended");
-  const shortfall = SHORTFALLS[controller.kind](controller, household);
+  const shortfall = SHORTFALLS[controller.kind](controller, owned);
   const { desired, phase, missing, mayWantMore, halt } = shortfall;
-  const failure = deleteFailure(controller, household, shortfall);
-  const refusal = missing > 0 || mayWantMore ? createRefusal(controller, household) : undefined;
+  const failure = deleteFailure(controller, owned, shortfall);
+  const refusal = missing > 0 || mayWantMore ? createRefusal(controller, owned) : undefined;
   if (missing <= 0 && !refusal) return { desired, phase, absences: [], failure, halt };
 
   const absence = {

@@ -1,5 +1,5 @@
 import type { Run } from "../../model/endings.js";
-import type { ControllerRecord } from "../../model/records.js";
+import type { ControllerRecord } from "../../resources/records.js";
 import type { WorkloadPhase } from "../../model/vocabulary.js";
 import { count, hasEnded } from "../demand.js";
 import { present, type ShortfallOf } from "./shortfall.js";
@@ -27,24 +27,21 @@ function phaseOf(controller: ControllerRecord): WorkloadPhase {
   return controller.suspended ? "Suspended" : "Progressing";
 }
 
-export const job: ShortfallOf = (controller, household) => {
+export const job: ShortfallOf = (controller, owned) => {
   const phase = phaseOf(controller);
   if (phase !== "Progressing" || !controller.job) return { desired: 0, phase, missing: 0 };
   const { completions, failedIndexes, startedAt, managedBy = JOB_CONTROLLER } = controller.job;
-  const { pods } = household;
+  const { pods } = owned;
 
   // The status lags behind the pods, and forgets none that were deleted.
   const succeeded = Math.max(
     controller.job.succeeded,
     count(pods, (pod) => pod.phase === "Succeeded"),
   );
-  const failed = Math.max(
-    controller.job.failed,
-    count(pods, (pod) => pod.phase === "Failed") + (household.lostPods ?? 0),
-  );
+  const failed = Math.max(controller.job.failed, count(pods, (pod) => pod.phase === "Failed") + (owned.lostPods ?? 0));
   const running = present(
     controller,
-    household,
+    owned,
     count(pods, (pod) => !hasEnded(pod)),
   );
   // Without `completions`, the first success ends all starting of pods.
@@ -53,7 +50,7 @@ export const job: ShortfallOf = (controller, household) => {
   const desired = Math.max(0, Math.min(controller.wanted, left));
 
   const backOff = Math.min(FIRST_BACK_OFF * 2 ** (failed - 1), LONGEST_BACK_OFF);
-  const absentSince = household.absentSince();
+  const absentSince = owned.absentSince();
   return {
     desired,
     phase,

@@ -1,7 +1,7 @@
 import type { Absence } from "../../model/diagnosis.js";
-import type { ControllerRecord } from "../../model/records.js";
+import type { ControllerRecord } from "../../resources/records.js";
 import type { WorkloadPhase } from "../../model/vocabulary.js";
-import { count, type Failure, type Household, isReady } from "../demand.js";
+import { count, type Failure, type OwnedObjects, isReady } from "../demand.js";
 
 /** One kind's own arithmetic. What all built-in controllers share is in `index.ts`. */
 export interface Shortfall extends Partial<Pick<Absence, "name" | "since" | "excusedUntil">> {
@@ -13,15 +13,15 @@ export interface Shortfall extends Partial<Pick<Absence, "name" | "since" | "exc
   readonly halt?: Failure;
 }
 
-export type ShortfallOf = (controller: ControllerRecord, household: Household) => Shortfall;
+export type ShortfallOf = (controller: ControllerRecord, owned: OwnedObjects) => Shortfall;
 
 /** The pods that a controller has. Where not all pods are in view, its own status may know of more. */
-export function present(controller: ControllerRecord, household: Household, seen: number): number {
-  return household.inView("pods") ? seen : Math.max(seen, controller.current);
+export function present(controller: ControllerRecord, owned: OwnedObjects, seen: number): number {
+  return owned.inView("pods") ? seen : Math.max(seen, controller.current);
 }
 
 /** The ready pods that a controller still wants; undefined where they are not all in view. */
-function readyPods({ kind }: ControllerRecord, { pods, children, podsOf, inView }: Household): number | undefined {
+function readyPods({ kind }: ControllerRecord, { pods, children, podsOf, inView }: OwnedObjects): number | undefined {
   if (!inView("pods")) return undefined;
   if (kind !== "Deployment") return count(pods, isReady);
   if (!inView("replicasets")) return undefined;
@@ -33,8 +33,8 @@ function readyPods({ kind }: ControllerRecord, { pods, children, podsOf, inView 
  * By the controller's own status, as `kubectl rollout status` judges it. The pods must agree, since that status lags
  * behind one that has just crashed, and its watch may run ahead of theirs.
  */
-export function rolloutPhase(controller: ControllerRecord, household: Household, updated: boolean): WorkloadPhase {
+export function rolloutPhase(controller: ControllerRecord, owned: OwnedObjects, updated: boolean): WorkloadPhase {
   const { observed, ready, wanted } = controller;
-  const isWhole = observed && updated && ready >= wanted && (readyPods(controller, household) ?? ready) >= wanted;
+  const isWhole = observed && updated && ready >= wanted && (readyPods(controller, owned) ?? ready) >= wanted;
   return isWhole ? "Ready" : "Progressing";
 }

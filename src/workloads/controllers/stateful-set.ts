@@ -1,22 +1,22 @@
-import type { PodRecord } from "../../model/records.js";
+import type { PodRecord } from "../../resources/records.js";
 import { isReady } from "../demand.js";
 import { present, rolloutPhase, type ShortfallOf } from "./shortfall.js";
 
-export const statefulSet: ShortfallOf = (controller, household) => {
+export const statefulSet: ShortfallOf = (controller, owned) => {
   const { wanted, name } = controller;
   const { ordered = true, firstOrdinal = 0, partition = 0, minReadySeconds = 0 } = controller.statefulSet ?? {};
   const phase = rolloutPhase(
     controller,
-    household,
+    owned,
     controller.updatesOnDelete === true || controller.updated >= wanted - partition,
   );
 
   const byPlace = new Map<number, PodRecord>();
-  for (const pod of household.pods) {
+  for (const pod of owned.pods) {
     const place = Number(pod.name.slice(name.length + 1)) - firstOrdinal;
     if (place >= 0 && place < wanted) byPlace.set(place, pod);
   }
-  const have = present(controller, household, byPlace.size);
+  const have = present(controller, owned, byPlace.size);
   if (have >= wanted) return { desired: wanted, phase, missing: 0 };
 
   const allSeen = have === byPlace.size;

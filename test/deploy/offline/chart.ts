@@ -7,7 +7,7 @@ import { describe, expect, onTestFinished, test } from "vitest";
 import { CHART, manifestFiles, ROOT } from "../../../deploy/src/generated.js";
 import { FLAG_NAMES, withFlags } from "../../../src/cli/flags.js";
 import { resolveOptions } from "../../../src/cli/options.js";
-import { BUILT_IN_KINDS, customKind } from "../../../src/sources/slim/kinds.js";
+import { BUILT_IN_KINDS, customKind } from "../../../src/resources/slim/kinds.js";
 import { OPERATORS } from "../../../src/workloads/adapters/index.js";
 import { chartRules, EVERYTHING, helm, read, render } from "../support/chart.js";
 import { run } from "../../support/lab.js";

@@ -1,0 +1,43 @@
+/** What goes into the diagnosis of a pod. */
+import type { OperatorReport, Step, Streak } from "../model/diagnosis.js";
+import type { Memory } from "../model/memory.js";
+import type { Seconds } from "../model/values.js";
+import type { AttachmentRecord, ClaimRecord, EventRecord, NodeRecord, PodRecord } from "../resources/records.js";
+
+/** Look-ups into the rest of the cluster. The tracker notes each one, and diagnoses again when its answer changes. */
+export interface Listers {
+  /** Whether all of a resource is in view, so that an object that is not found does not exist. */
+  knows(resource: "nodes" | "persistentvolumeclaims" | "volumeattachments" | "events"): boolean;
+  node(name: string): NodeRecord | undefined;
+  /** The same array until a node changes, so it can key a WeakMap. */
+  nodes(): readonly NodeRecord[];
+  claim(namespace: string, name: string): ClaimRecord | undefined;
+  /** Oldest first by `lastAt`; kept after the cluster has expired them. */
+  claimEvents(claim: ClaimRecord): readonly EventRecord[];
+  claimUsers(namespace: string, claim: string): readonly PodRecord[];
+  attachments(volume: string): readonly AttachmentRecord[];
+}
+
+export interface PodFacts {
+  readonly pod: PodRecord;
+  /** This pod's own, oldest first by `lastAt`; kept after the cluster has expired them. */
+  readonly events: readonly EventRecord[];
+  readonly cluster: Listers;
+  readonly operator?: OperatorReport;
+  /** The state that the tracker last gave this pod, if it has seen it before. */
+  readonly previous?: Step;
+  /** The tracker has seen this pod ready. */
+  readonly wasReady: boolean;
+  /** The tracker saw nothing wrong with this pod until then, so no wait began earlier. */
+  readonly fineUntil?: Seconds;
+  /** The main containers in the template of the pod's Job, if it has one in view. */
+  readonly jobContainers?: readonly string[];
+  /** The failures of the pods that this one replaces. */
+  readonly streak?: Streak;
+  /** Whether a scheduling gate counts as a blocker. */
+  readonly timesGates?: boolean;
+  /** What the last diagnosis of this pod returned. */
+  readonly memory?: Memory;
+  /** How long a step may take before it is a blocker. */
+  readonly slowAfter: number;
+}

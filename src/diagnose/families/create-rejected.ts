@@ -1,0 +1,156 @@
+/** CreateRejected: why the API server would not create a pod. */
+import type { CulpritRef, Facts } from "../../model/blocker.js";
+import type { Cause } from "../../model/vocabulary.js";
+import { adviceFor } from "../advice.js";
+import { kubectl, kubectlOn } from "../support/commands.js";
+import { aside, list, named } from "../support/prose.js";
+import { culprit, withoutGaps } from "../support/visit.js";
+import { capture, outermostRow } from "../support/wording.js";
+import { FORBIDDEN, REFUSALS } from "../wordings/create-rejected.js";
+
+interface Particulars {
+  readonly because: string;
+  readonly facts?: Facts;
+  readonly command?: string;
+  readonly culprits?: readonly CulpritRef[];
+}
+
+export interface Explanation {
+  readonly cause: Cause<"CreateRejected">;
+  readonly summary: string;
+  readonly hint: string;
+  readonly facts: Facts;
+  readonly command?: string;
+  readonly culprits?: readonly CulpritRef[];
+}
+
+/** Reads the API server's refusal, with or without the prefix that a controller puts before it. */
+export function explainRefusal(message: string, namespace: string): Explanation {
+  const row = outermostRow(REFUSALS, message);
+  const cause = row?.cause ?? (FORBIDDEN.test(message) ? "Forbidden" : "Unknown");
+  const { because, facts, ...rest } = particulars(cause, message, namespace);
+  const claim = capture(/create Claim (\S+) for Pod |failed to create PVC ([^\s:]+):/i, message);
+  return {
+    cause,
+    summary: `${claim ? `The pod's claim ${claim}` : "The pod"} cannot be created: ${row?.says ?? because}.`,
+    hint: row?.hint ?? adviceFor("CreateRejected", cause).fix,
+    facts: withoutGaps({ ...facts, claim }),
+    ...rest,
+  };
+}
+
+function particulars(cause: Cause<"CreateRejected">, message: string, namespace: string): Particulars {
+  const find = (pattern: RegExp): string | undefined => capture(pattern, message);
+  switch (cause) {
+    case "QuotaExceeded":
+      return quotaExceeded(message, namespace);
+    case "QuotaNeedsResources": {
+      const quota = find(/failed quota: ([^\s:]+)/);
+      const unset = resourcesToSpecify(message);
+      return {
+        because: `${named("quota", quota)} requires every container to set ${list(unset)}`,
+        facts: { quota, mustSpecify: unset.join(",") },
+        command: kubectl("describe", "resourcequota", "-n", namespace),
+      };
+    }
+    case "LimitRange": {
+      const rule = find(
+        /((?:minimum|maximum) \S+ usage per \w+ is \d[\w.]{0,30}\w|(?:minimum|maximum) \S+ usage per \w+ is \d)/,
+      );
+      return {
+        because: `it is outside the namespace's limit range${rule ? ` (${rule})` : ""}`,
+        facts: { rule },
+        command: kubectl("describe", "limitrange", "-n", namespace),
+      };
+    }
+    case "PodSecurity": {
+      const level = find(/violates PodSecurity \\?"([^"\\]+)/);
+      return {
+        because: `it asks for more privilege than ${level ? `the namespace's security level, ${level},` : "the cluster's security policy"} allows`,
+        facts: { level, violations: violationsIn(message) },
+      };
+    }
+    case "AdmissionDenied": {
+      const webhook = find(/admission webhook \\?"([^"\\]+)/);
+      const policy = webhook ? undefined : find(/[Pp]olicy '([^']+)'/);
+      return {
+        because: `${webhook ? `webhook ${webhook}` : named("policy", policy)} denies it${aside(find(/denied (?:the )?request: (.+)/s))}`,
+        facts: { webhook, policy },
+      };
+    }
+    case "WebhookUnavailable": {
+      const webhook = find(/webhook \\?"([^"\\]+)/);
+      return {
+        because: `${named("webhook", webhook)} must approve it and does not answer`,
+        facts: { webhook },
+        command: kubectl("get", "validatingwebhookconfigurations,mutatingwebhookconfigurations"),
+        culprits: culprit("webhook", webhook),
+      };
+    }
+    case "ServiceAccountMissing": {
+      const name = find(/serviceaccounts? \\?"([^"\\]+)|service account [^\s/]+\/(\S+) was/);
+      return missing("service account", "serviceAccount", name, kubectl("get", "serviceaccounts", "-n", namespace));
+    }
+    case "PriorityClassMissing":
+      return missing("priority class", "priorityClass", find(/with name (\S+) was/), kubectl("get", "priorityclasses"));
+    case "RuntimeClassMissing":
+      return missing(
+        "runtime class",
+        "runtimeClass",
+        find(/RuntimeClass \\?"([^"\\]+)/),
+        kubectl("get", "runtimeclasses"),
+      );
+    case "InvalidSpec": {
+      const field = find(/ is invalid: \[?((?:spec|metadata)[^\s:]*): /);
+      return { because: `${field ?? "its specification"} is not valid`, facts: { field } };
+    }
+    case "Forbidden":
+      return {
+        because: `the API server forbids it${aside(find(/ is forbidden: (.+)/s))}`,
+        facts: { user: find(/User \\?"([^"\\]+)/) },
+      };
+    default:
+      return { because: `the request fails${aside(message.replace(/^Error creating: /, ""))}` };
+  }
+}
+
+function missing(noun: string, fact: string, name: string | undefined, command: string): Particulars {
+  return { because: `${named(noun, name)} does not exist`, facts: { [fact]: name }, command };
+}
+
+function quotaExceeded(message: string, namespace: string): Particulars {
+  const quota = capture(/exceeded quota: ([^\s,]+)/, message);
+  const [requested, used, limited] = [/ requested: (\S+), /, / used: (\S+), /, / limited: ([^\s\]]+)/].map((pattern) =>
+    capture(pattern, message),
+  );
+  const amounts = requested && used && limited ? ` (${shortfall(requested, used, limited)})` : "";
+  return {
+    because: `it would exceed ${named("quota", quota)}${amounts}`,
+    facts: { quota, requested, used, limited },
+    command: kubectlOn(["describe", "resourcequota"], quota ? [quota] : [], "-n", namespace),
+    culprits: culprit("quota", quota, namespace),
+  };
+}
+
+/** Each argument is a list such as `cpu=2,pods=1`, of the resources that are over the quota. */
+function shortfall(...lists: [requested: string, used: string, limited: string]): string {
+  const [requested, used, limited] = lists.map(
+    (text) => new Map(text.split(",").map((pair) => pair.split("=", 2) as [string, string])),
+  );
+  const clauses = [...(requested ?? [])].map(
+    ([name, amount]) =>
+      `${name}: ${amount} more wanted, ${used?.get(name) ?? "0"} of ${limited?.get(name) ?? "0"} in use`,
+  );
+  return clauses.join("; ");
+}
+
+/** The names of the failed checks, without the explanation that follows each in brackets. */
+function violationsIn(message: string): string | undefined {
+  return capture(/violates PodSecurity \S+: (.+)/, message)?.replace(/ \([^()]*\)/g, "");
+}
+
+/** From `must specify limits.cpu,limits.memory`, or since 1.24 `must specify limits.cpu for: app; limits.memory for: app`. */
+function resourcesToSpecify(message: string): string[] {
+  const clauses = (capture(/ must specify (.*)/, message) ?? "").split("; ");
+  return clauses.flatMap((clause) => clause.split(" ", 1).join("").split(","));
+}

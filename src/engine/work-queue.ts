@@ -1,0 +1,76 @@
+import sortedBTree from "sorted-btree";
+import type { Seconds } from "../model/values.js";
+
+const BTree = sortedBTree.default;
+
+export interface Task {
+  readonly id: string;
+  readonly namespace: string;
+}
+
+interface Deadline<T> {
+  readonly at: Seconds;
+  readonly task: T;
+}
+
+/** Things to look at again: now, at a deadline, or when their namespace can be seen again. Each is held once. */
+export class WorkQueue<T extends Task> {
+  private readonly queue = new Map<string, T>();
+  /** Kept between calls: a fresh iterator would walk over all that was deleted before it. */
+  private cursor?: Iterator<T, undefined>;
+  private readonly parked = new Map<string, T>();
+  private readonly deadlines = new Map<string, Deadline<T>>();
+  private readonly byTime = new BTree<Deadline<T>, undefined>(
+    undefined,
+    (a, b) => a.at - b.at || (a.task.id === b.task.id ? 0 : a.task.id < b.task.id ? -1 : 1),
+  );
+
+  push(task: T): void {
+    this.queue.set(task.id, task);
+  }
+
+  drop(task: T): void {
+    if (this.queue.delete(task.id) && this.queue.size === 0) this.cursor = undefined;
+  }
+
+  park(task: T): void {
+    this.parked.set(task.id, task);
+  }
+
+  unpark(): void {
+    for (const task of this.parked.values()) this.push(task);
+    this.parked.clear();
+  }
+
+  /** Replaces the task's deadline; Infinity removes it. */
+  schedule(task: T, at: Seconds): void {
+    const old = this.deadlines.get(task.id);
+    if ((old?.at ?? Infinity) === at) return;
+    if (old) this.byTime.delete(old);
+    if (at === Infinity) {
+      this.deadlines.delete(task.id);
+      return;
+    }
+    const deadline = { at, task };
+    this.deadlines.set(task.id, deadline);
+    this.byTime.set(deadline, undefined);
+  }
+
+  /** 0 while work is queued, and Infinity when there will be none. */
+  dueAt(): Seconds {
+    return this.queue.size > 0 ? 0 : (this.byTime.minKey()?.at ?? Infinity);
+  }
+
+  take(now: Seconds): T | undefined {
+    if (this.queue.size > 0) {
+      this.cursor ??= this.queue.values();
+      const task = this.cursor.next().value;
+      if (task) this.drop(task);
+      return task;
+    }
+    const first = this.byTime.minKey();
+    if (!first || first.at > now) return undefined;
+    this.schedule(first.task, Infinity);
+    return first.task;
+  }
+}

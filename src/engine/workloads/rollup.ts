@@ -1,0 +1,116 @@
+/** Adds a workload's members up. */
+import type { ByState, Workload } from "../../model/answers.js";
+import type { CulpritRef } from "../../model/blocker.js";
+import type { CulpritCount } from "../../model/measures.js";
+import type { Seconds } from "../../model/values.js";
+import { isFinished, ROLLUP_FLAGS, type RollupFlag, type State, type WorkloadPhase } from "../../model/vocabulary.js";
+import type { Failure } from "../../workloads/demand.js";
+import { flagsOf } from "../../workloads/flags.js";
+import type { DesiredState } from "../../workloads/desired-state.js";
+import type { MemberEntry, MemberSpell } from "../members/member.js";
+
+export interface Rollup {
+  readonly phase: WorkloadPhase;
+  readonly desired: number;
+  readonly ready: number;
+  readonly states: ByState;
+  readonly flags: readonly RollupFlag[];
+  readonly failure?: Failure;
+  readonly halt?: Failure;
+  readonly blockers: Workload["blockers"];
+  readonly culprits: readonly (CulpritCount & { readonly since: Seconds })[];
+  /** Of the members that are blocked now. */
+  readonly blockedSince?: Seconds;
+  /** The summary of the longest-blocked member with the commonest blocker. */
+  readonly summary?: string;
+}
+
+export function culpritKey({ kind, namespace, name }: CulpritRef): string {
+  return `${kind} ${namespace ?? ""} ${name}`;
+}
+
+interface Group<T> {
+  readonly key: string;
+  first: T;
+  since: Seconds;
+  members: number;
+}
+
+/** Groups what blocked members have, the largest group first. */
+function grouped<T>(
+  members: readonly MemberEntry[],
+  partsOf: (spell: MemberSpell) => readonly T[],
+  keyOf: (part: T) => string,
+): Group<T>[] {
+  const groups = new Map<string, Group<T>>();
+  for (const { spell, count } of members) {
+    if (!spell) continue;
+    for (const part of partsOf(spell)) {
+      const key = keyOf(part);
+      const group = groups.get(key) ?? { key, first: part, since: spell.since, members: 0 };
+      if (spell.since < group.since) [group.first, group.since] = [part, spell.since];
+      group.members += count;
+      groups.set(key, group);
+    }
+  }
+  return [...groups.values()].sort((a, b) => b.members - a.members || a.since - b.since || (a.key < b.key ? -1 : 1));
+}
+
+function memberFlags(member: MemberEntry): readonly RollupFlag[] {
+  const { pod, wasReady, spell, notes } = member;
+  const { state } = member.history;
+  const standing = {
+    pod,
+    state,
+    wasReady,
+    blocker: spell?.finding.blocker.type,
+    schedulingError: notes?.schedulingError,
+  };
+  const flags = [...(notes?.operator?.flags ?? flagsOf(standing))];
+  if (state === "Missing") flags.push("membersAbsent");
+  if (spell?.stuck) flags.push("membersStuck");
+  return flags;
+}
+
+/** A controller's status can call a pod ready that is between two crashes, or that its operator is still configuring. */
+function holdsBack(member: MemberEntry): boolean {
+  const { state } = member.history;
+  return state === "Configuring" || (member.spell !== undefined && state === "Ready");
+}
+
+export function rollUp(survey: DesiredState, members: readonly MemberEntry[]): Rollup {
+  const states: Partial<Record<State, number>> = {};
+  const flags = new Set([...survey.demands.values()].flatMap((demand) => demand.flags ?? []));
+  const unsettled: MemberEntry[] = [];
+  let ready = 0;
+  for (const member of members) {
+    const { state } = member.history;
+    states[state] = (states[state] ?? 0) + member.count;
+    if (!member.settled) unsettled.push(member);
+    else if (!isFinished(state)) ready++;
+  }
+  for (const member of unsettled) for (const flag of memberFlags(member)) flags.add(flag);
+  const blockers = grouped(
+    unsettled,
+    ({ finding }) => [finding],
+    ({ blocker }) => `${blocker.type}/${blocker.cause}`,
+  );
+  const culprits = grouped(unsettled, ({ finding }) => finding.culprits, culpritKey);
+  return {
+    phase: survey.phase === "Ready" && unsettled.some(holdsBack) ? "Progressing" : survey.phase,
+    desired: survey.desired,
+    ready,
+    states,
+    flags: ROLLUP_FLAGS.filter((flag) => flags.has(flag)),
+    failure: survey.failure,
+    halt: survey.halt,
+    blockers: blockers.map(({ first: { blocker }, members }) => ({
+      type: blocker.type,
+      cause: blocker.cause,
+      members,
+    })),
+    culprits: culprits.map(({ first, members, since }) => ({ culprit: first, members, since })),
+    blockedSince: blockers.length > 0 ? Math.min(...blockers.map(({ since }) => since)) : undefined,
+    summary: blockers[0]?.first.summary,
+  };
+}

@@ -1,0 +1,47 @@
+/** What flows from a source to the tracker. */
+import type { ClusterRecord } from "./records.js";
+import type { Identity, Json, Seconds } from "../model/values.js";
+
+/** One list and watch. */
+export interface Scope {
+  /** The plural of a built-in resource (`pods`, `replicasets`), or `PLURAL.GROUP` for a custom one. */
+  readonly resource: string;
+  /** Empty for the whole cluster. */
+  readonly namespace: string;
+}
+
+/** `absent`: a custom resource that is not installed, or a dispensable one that cannot be listed. Its objects are gone. */
+export type SourceStatus = "up" | "down" | "forbidden" | "absent";
+
+export type Change =
+  | { readonly type: "put"; readonly resource: string; readonly record: ClusterRecord }
+  | ({ readonly type: "delete"; readonly resource: string } & Identity)
+  /** A snapshot begins. One that is cut short is followed by another `listing`, never by `listed`. */
+  | ({ readonly type: "listing" } & Scope)
+  /** The snapshot is whole: whatever in its scope was not put since `listing` is gone. Dumps never say this. */
+  | ({ readonly type: "listed" } & Scope)
+  /** Sent on becoming `up` or `absent`, and on every failed attempt. `message` says what to change. */
+  | ({ readonly type: "source"; readonly status: SourceStatus; readonly message?: string } & Scope)
+  /** Sent once: pods are listed, in one namespace at least, and every other source is listed or has failed. */
+  | { readonly type: "synced" };
+
+export interface TimedChange {
+  readonly at: Seconds;
+  readonly change: Change;
+}
+
+/** A custom resource that an adapter needs. */
+export interface CustomResource {
+  readonly group: string;
+  readonly version: string;
+  readonly plural: string;
+  readonly kind: string;
+  /** Picks what to keep of a raw object. Whatever it leaves out, such as tokens, is dropped at once. */
+  readonly slim: (object: unknown) => Json;
+}
+
+/** What the rest of holdup asks sources to keep, beyond the built-in records. */
+export interface Interests {
+  readonly customResources: readonly CustomResource[];
+  readonly annotations: ReadonlySet<string>;
+}

@@ -1,0 +1,198 @@
+/**
+ * The lines of a state file, version 1. These shapes are a promise to users' files: a field may be added as optional,
+ * and none is renamed or removed. Text is cleaned again as it is read, since an earlier release knew fewer secrets.
+ */
+import { LRUCache } from "lru-cache";
+import { z } from "zod";
+import { cleanImage, cleanMessage } from "../../text/redact.js";
+import { withoutPrograms } from "../../text/secrets/programs.js";
+import { ALL_CAUSES, BLOCKER_TYPES, CONTAINER_STATES, CULPRIT_KINDS, STATES } from "../../model/vocabulary.js";
+
+/** A workload's members have the same messages, and cleaning one takes a tenth of a millisecond. */
+const cleaned = new LRUCache<string, string>({
+  max: 1000,
+  memoMethod: (text) =>
+    cleanMessage(text.replace(/[^\s"]+/g, (word) => (word.includes("@") ? cleanImage(word) : word))),
+});
+
+const name = z.string();
+const text = z.string().transform((value) => cleaned.memo(value));
+const number = z.number();
+const flag = z.boolean();
+const labels = z.record(name, name).readonly();
+const list = <Item extends z.ZodType>(item: Item): z.ZodReadonly<z.ZodArray<Item>> => z.array(item).readonly();
+/** JSON writes Infinity as null. */
+const threshold = number.nullable().transform((value) => value ?? Infinity);
+
+// A word that a later release has added reads as the vaguest one that this release has.
+const state = z.enum(STATES).catch("Starting");
+const type = z.enum(BLOCKER_TYPES).catch("Unready");
+const cause = z.enum(ALL_CAUSES).catch("Unknown");
+const byState = z.record(name, number).readonly();
+
+const ref = z.object({ group: name, kind: name, name });
+const culprit = z.object({ kind: z.enum(CULPRIT_KINDS).catch("image"), namespace: name.optional(), name: text });
+
+const blocker = z.object({
+  type,
+  cause,
+  container: name.nullable(),
+  message: text,
+  hint: name,
+  command: name,
+  blockedBy: list(z.object({ kind: name, namespace: name.optional(), name })),
+  facts: z.record(name, z.union([text, number, flag]).optional()).readonly(),
+  details: list(z.object({ cause, message: text, nodes: number.nullable() })),
+});
+
+const finding = z.object({
+  blocker,
+  summary: text,
+  since: number,
+  estimated: flag,
+  patientUntil: number.optional(),
+  provenUntil: number.optional(),
+  inherited: flag.optional(),
+  culprits: list(culprit),
+});
+
+const memory = z.object({
+  crashes: z.record(name, z.object({ failedAt: number, loopSince: number.optional() })).optional(),
+  pullErrors: z.record(name, z.object({ image: text, message: text })).optional(),
+  copy: z.object({ progress: name, at: number }).optional(),
+  outages: z
+    .object({ restarts: number, periods: list(z.object({ from: number, until: number.optional() })) })
+    .optional(),
+  scriptFailure: z.object({ at: number, estimated: flag }).optional(),
+});
+
+const start = z.object({ since: number, estimated: flag });
+
+const member = z.object({
+  id: name,
+  timeline: list(z.object({ at: number, state, blocker: z.object({ type, cause }).optional() })),
+  older: byState.optional(),
+  stateSince: number,
+  estimated: flag,
+  wasReady: flag,
+  spell: start.optional(),
+  memory: memory.optional(),
+  parting: z.object({ state, spell: start.extend({ finding, stuckAfter: threshold, stuck: flag }) }).optional(),
+});
+
+const spell = z.object({ since: number, endedAt: number.optional(), closed: flag.optional() });
+const named = z.object({ namespace: name, ref, labels });
+
+const troubles = z.object({
+  spell: spell.optional(),
+  lanes: list(spell.extend({ stuckAfter: threshold })),
+  last: z
+    .object({
+      blockers: list(z.object({ type, cause, members: number })),
+      culprits: list(z.object({ culprit, members: number, since: number })),
+      summary: text.optional(),
+    })
+    .optional(),
+  recoversAt: number.optional(),
+  failingSince: number.optional(),
+});
+
+const lifetime = z.object({ createdAt: number, at: number, gone: flag });
+const run = lifetime.extend({
+  uid: name,
+  kind: name,
+  name,
+  error: z.object({ reason: name, message: text }).optional(),
+});
+
+const podEnding = lifetime.extend({
+  owner: name,
+  revision: name.optional(),
+  ofJob: flag,
+  outcome: z.enum(["succeeded", "failed", "stopped"]).catch("stopped"),
+  count: number,
+  finding: finding.optional(),
+});
+
+const streak = z.object({ finding, revision: name.optional(), from: number, until: number.optional(), trial: number });
+
+const outcomes = z.object({
+  deletedPods: list(podEnding),
+  deletedRuns: list(run),
+  streaks: z.record(name, streak).readonly(),
+  failure: z
+    .object({ run, blockers: list(blocker.extend({ summary: text, members: number })), witnessed: flag })
+    .optional(),
+  template: z.object({ labels, annotations: labels }).optional(),
+});
+
+const event = z
+  .object({
+    type: z.literal("event"),
+    namespace: name,
+    name,
+    uid: name,
+    about: z.object({ kind: name, namespace: name, name, uid: name.optional(), container: name.optional() }),
+    warning: flag,
+    reason: name,
+    message: text,
+    firstAt: number,
+    lastAt: number,
+    count: number,
+  })
+  .transform((each) =>
+    each.reason === "Failed" && each.message.startsWith("Error: ")
+      ? { ...each, message: withoutPrograms(each.message) }
+      : each,
+  );
+
+/** As `/members?departed=true` gave it. */
+const departedMember = z.object({
+  namespace: name,
+  name,
+  uid: name.nullable(),
+  count: number,
+  node: name.nullable(),
+  role: name.nullable(),
+  labels,
+  workload: ref,
+  owner: ref.nullable(),
+  outdated: flag,
+  summary: text,
+  state,
+  stateSince: name,
+  secondsInState: byState,
+  estimated: flag,
+  blocked: flag,
+  stuck: flag,
+  blockedSince: name.nullable(),
+  blocker: blocker.nullable(),
+  lastKnownContainerState: z.enum(CONTAINER_STATES).catch("unknown"),
+  schedulingErrorMessage: text.nullable(),
+  link: name.nullable(),
+  departedAt: name.nullable(),
+  timeline: list(z.object({ at: name, state, blocker: type.nullable(), cause: cause.nullable() })),
+});
+
+/** A line has one of these. One that has none is from a later release, and is passed over. */
+export const storedLine = z
+  .object({
+    member,
+    workload: named.extend({ troubles }),
+    outcomes: named.extend(outcomes.shape),
+    event,
+    departed: z.object({ member: departedMember, labels }),
+    unseen: z.object({ namespace: name, since: number }),
+  })
+  .partial();
+
+export type StoredLine = z.output<typeof storedLine>;
+export type StoredBlocker = z.output<typeof blocker>;
+export type StoredFinding = z.output<typeof finding>;
+export type StoredMemory = z.output<typeof memory>;
+export type StoredMember = z.output<typeof member>;
+export type StoredSpell = z.output<typeof spell>;
+export type StoredTroubles = z.output<typeof troubles>;
+export type StoredRun = z.output<typeof run>;
+export type StoredOutcomes = z.output<typeof outcomes>;
+export type StoredEvent = z.output<typeof event>;

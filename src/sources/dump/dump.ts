@@ -1,0 +1,116 @@
+/** The objects of a dump, slimmed: one version of each, at one time. */
+import { isObject } from "../../model/objects.js";
+import type { Interests, TimedChange } from "../../resources/changes.js";
+import type { ClusterRecord, ControllerRecord, CustomRecord, PodRecord } from "../../resources/records.js";
+import type { Seconds } from "../../model/values.js";
+import { formatTime } from "../../text/time.js";
+import { MalformedObjectError, slimObject } from "../../resources/slim/index.js";
+import { object, type Raw } from "../../resources/slim/values.js";
+import { DumpClock } from "./clock.js";
+import { SAVE_COMMAND, Warnings } from "../files/problems.js";
+import { withOwnUids } from "./uids.js";
+import { isOlder, keyOf, mayBeLost, type Version } from "./versions.js";
+
+export class Dump {
+  /** It holds a pod, or something that wants pods. */
+  hasMembers = false;
+  readonly #interests: Interests;
+  readonly #clock: DumpClock;
+  readonly #versions = new Map<string, Version>();
+  /** By key: how many entries gave way to another of their name, and may not be versions of it. */
+  readonly #lost = new Map<string, number>();
+
+  constructor(interests: Interests, now: Seconds) {
+    this.#interests = interests;
+    this.#clock = new DumpClock(now);
+  }
+
+  /** Gives whether holdup has a use for the object. Throws MalformedObjectError. */
+  add(raw: Raw, deleted: boolean): boolean {
+    const slimmed = slimObject(raw, this.#interests);
+    if (slimmed) checkWhole(raw, slimmed.record);
+    // An event that explains nothing still shows how late it was.
+    const latest = slimmed || raw.kind === "Event" ? this.#clock.note(raw) : 0;
+    if (!slimmed) return false;
+    const { resource, record } = slimmed;
+    const resourceVersion = Number(object(raw.metadata).resourceVersion || NaN);
+    const version = { resource, kind: String(raw.kind), record, resourceVersion, latest, deleted };
+    const key = keyOf(resource, record);
+    const rival = this.#versions.get(key);
+    const [older, newer] = rival && isOlder(version, rival) ? [version, rival] : [rival, version];
+    this.#versions.set(key, newer);
+    if (older && mayBeLost(older, newer)) this.#lost.set(key, (this.#lost.get(key) ?? 0) + 1);
+    this.hasMembers ||= makesMembers(record);
+    return true;
+  }
+
+  finish(warn: (message: string) => void): { changes: TimedChange[]; newest: Seconds } {
+    const { newest, ignored } = this.#clock.read();
+    if (ignored) warn(`${formatTime(ignored)} lies in the future, so it is not taken as the time of the dump.`);
+    const versions = [...this.#versions.values()];
+    if (versions.length && !this.hasMembers) {
+      warn(`there are no pods or workloads in it. Save them too: ${SAVE_COMMAND}`);
+    }
+    for (const warning of this.#collisions()) warn(warning);
+    const present = versions.filter(({ deleted }) => !deleted);
+    const podless = withPodsLeftOut(present.map(({ record }) => record));
+    if (podless) {
+      const { kind, namespace, name } = podless;
+      warn(
+        `${kind} ${namespace}/${name} has pods that are not ready, and they are not in it. Save them too: ${SAVE_COMMAND}`,
+      );
+    }
+    const changes = withOwnUids(present).map(({ resource, record }): TimedChange => ({
+      at: newest,
+      change: { type: "put", resource, record: withAge(record, newest) },
+    }));
+    changes.push({ at: newest, change: { type: "synced" } });
+    return { changes, newest };
+  }
+
+  #collisions(): string[] {
+    const warnings = new Warnings();
+    for (const [key, { kind, record }] of this.#versions) {
+      const lost = this.#lost.get(key);
+      if (!lost) continue;
+      const name = [record.namespace, record.name].filter(Boolean).join("/");
+      warnings.add(
+        `${lost + 1} objects are named ${kind} ${name}, and only the newest is read. If names were scrubbed, keep them distinct.`,
+      );
+    }
+    return warnings.list();
+  }
+}
+
+/** A controller that counts unready pods, in a namespace of which no pod was saved. It would have no members. */
+function withPodsLeftOut(records: readonly ClusterRecord[]): ControllerRecord | undefined {
+  const withPods = new Set(records.filter(({ type }) => type === "pod").map(({ namespace }) => namespace));
+  return records
+    .filter((record) => record.type === "controller")
+    .find(({ namespace, current, ready }) => current > ready && !withPods.has(namespace));
+}
+
+function makesMembers(record: ClusterRecord): record is PodRecord | ControllerRecord | CustomRecord {
+  const { type } = record;
+  return type === "pod" || type === "controller" || type === "custom";
+}
+
+/** Slimming takes what is missing as not having happened yet, which here would show a member as stuck that is not. */
+function checkWhole(raw: Raw, record: ClusterRecord): void {
+  if (!makesMembers(record)) return;
+  const name = `${String(raw.kind)} ${record.namespace}/${record.name}`;
+  const broken = ["spec", "status"].find((part) => !isObject(raw[part] ?? {}));
+  if (broken) throw new MalformedObjectError(`the ${broken} of ${name} is not an object`);
+  if (Object.keys(object(raw.status)).length) return;
+  if (!record.createdAt) {
+    throw new MalformedObjectError(`${name} is a manifest, with no status; holdup check reads those`);
+  }
+  // The API server gives every pod a phase as it creates it.
+  if (record.type === "pod") throw new MalformedObjectError(`${name} has no status, and may have been cut short`);
+}
+
+/** An object that does not say when it was created must not seem to have waited since 1970. */
+function withAge(record: ClusterRecord, newest: Seconds): ClusterRecord {
+  if (record.type === "event") return record.lastAt ? record : { ...record, firstAt: newest, lastAt: newest };
+  return record.createdAt ? record : { ...record, createdAt: newest };
+}

@@ -1,0 +1,100 @@
+/** A workload as the answers show it. */
+import type { Workload, WorkloadCondition, WorkloadFailure } from "../model/answers.js";
+import type { RunFailure } from "../model/endings.js";
+import type { WorkloadName } from "../model/measures.js";
+import { own } from "../model/objects.js";
+import type { Seconds } from "../model/values.js";
+import { formatTime } from "../text/time.js";
+import { ROLLUP_FLAGS, type RollupFlag, type WorkloadPhase } from "../model/vocabulary.js";
+import type { Rollup } from "../engine/workloads/rollup.js";
+import type { Troubles } from "../engine/workloads/workload.js";
+
+export interface Standing extends WorkloadName {
+  readonly rollup: Rollup;
+  readonly troubles?: Troubles;
+  readonly failure?: RunFailure;
+  readonly blockedSince?: Seconds;
+  readonly stuck: boolean;
+}
+
+const ENDINGS: Readonly<Partial<Record<WorkloadPhase, string>>> = {
+  Suspended: "It is suspended.",
+  Succeeded: "It has finished.",
+  Failed: "It has failed.",
+};
+
+/** By the reasons of the Job and Deployment controllers. */
+const REASONS: Readonly<Record<string, string>> = {
+  BackoffLimitExceeded: "It has used up its retries.",
+  DeadlineExceeded: "It was stopped at its deadline.",
+  PodFailurePolicy: "Its pod failure policy allows no retry.",
+  FailedIndexes: "Some of its indexes have used up their retries.",
+  MaxFailedIndexesExceeded: "Too many of its indexes have failed.",
+  DeploymentPaused: "Its rollout is paused.",
+  ProgressDeadlineExceeded: "Its rollout is past its progress deadline.",
+};
+
+function failed({ run }: RunFailure, { ref }: Standing): string {
+  return run.kind === "Job" && ref.kind !== "Job" ? `Its Job ${run.name} has failed.` : "It has failed.";
+}
+
+function failureSummary(failure: RunFailure, standing: Standing): string {
+  const { run, blockers } = failure;
+  const why = own(REASONS, run.error?.reason ?? "") ?? (blockers.length > 0 ? undefined : run.error?.message);
+  const cause = blockers[0]?.summary ?? (run.kind === "Job" && "Nothing is known to have held up its pods.");
+  return [failed(failure, standing), why, cause].filter(Boolean).join(" ");
+}
+
+function summaryOf(standing: Standing): string {
+  const { rollup, troubles, blockedSince, failure } = standing;
+  if (failure && rollup.summary === undefined) return failureSummary(failure, standing);
+  if (failure && rollup.phase === "Failed" && rollup.summary !== undefined)
+    return `${failed(failure, standing)} ${rollup.summary}`;
+  const progress = ENDINGS[rollup.phase] ?? `${rollup.ready} of ${rollup.desired} ready.`;
+  const count = rollup.halt ? `${progress} ${own(REASONS, rollup.halt.reason) ?? ""}` : progress;
+  if (rollup.summary !== undefined) return `${count} ${rollup.summary}`;
+  const lately = blockedSince === undefined ? undefined : troubles?.last?.summary;
+  return lately === undefined ? count : `${count} Within the last minute: ${lately}`;
+}
+
+/** Like a ReplicaSet's, the condition is there while it holds and gone after. */
+function conditionsOf({ rollup: { failure, halt }, troubles }: Standing): WorkloadCondition[] {
+  const conditions: WorkloadCondition[] = [];
+  if (failure) {
+    const { reason, message } = failure;
+    const lastTransitionTime = formatTime(troubles?.failingSince ?? failure.since);
+    conditions.push({ type: "ReplicaFailure", status: "True", reason, message, lastTransitionTime });
+  }
+  if (halt) {
+    const { reason, message, since } = halt;
+    conditions.push({ type: "Progressing", status: "False", reason, message, lastTransitionTime: formatTime(since) });
+  }
+  return conditions;
+}
+
+function describeFailure({ run: { kind, name, at, error }, blockers }: RunFailure): WorkloadFailure {
+  const { reason = "Failed", message = "" } = error ?? {};
+  return { reason, message, at: formatTime(at), object: { kind, name }, blockers };
+}
+
+export function describeWorkload(standing: Standing): Workload {
+  const { namespace, ref, labels, rollup, blockedSince, stuck } = standing;
+  const flags = Object.fromEntries(ROLLUP_FLAGS.map((flag) => [flag, rollup.flags.includes(flag)]));
+  return {
+    namespace,
+    ...ref,
+    labels,
+    phase: rollup.phase,
+    summary: summaryOf(standing),
+    desired: rollup.desired,
+    ready: rollup.ready,
+    states: rollup.states,
+    blocked: blockedSince !== undefined,
+    stuck,
+    blockedSince: blockedSince === undefined ? null : formatTime(blockedSince),
+    blockers: blockedSince === undefined ? [] : (standing.troubles?.last ?? rollup).blockers,
+    rollup: flags as Record<RollupFlag, boolean>,
+    conditions: conditionsOf(standing),
+    failure: standing.failure ? describeFailure(standing.failure) : null,
+  };
+}
