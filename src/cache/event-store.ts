@@ -6,7 +6,7 @@ const PER_OBJECT = 16;
 const CROWDED_AT = 300_000;
 const PER_OBJECT_WHEN_CROWDED = 3;
 /** Objects that events name and holdup has not seen. Most were deleted within the hour; a few are about to arrive. */
-const MAX_STRANGERS = 10_000;
+const MAX_UNSEEN = 10_000;
 const NONE: readonly EventRecord[] = [];
 
 interface Named {
@@ -56,7 +56,8 @@ export function hasMovedPast(pod: PodRecord, event: EventRecord): boolean {
 /** Events by the object they are about. They stay for as long as it does, since a cause must outlive its event. */
 export class EventStore {
   private readonly byObject = new Map<string, readonly EventRecord[]>();
-  private readonly strangers = new Set<string>();
+  /** Keys of objects that events name and the cache does not hold, oldest first. */
+  private readonly unseen = new Set<string>();
   private size = 0;
 
   about(kind: string, object: Meta): readonly EventRecord[] {
@@ -69,56 +70,57 @@ export class EventStore {
   }
 
   *all(): Generator<EventRecord> {
-    for (const [key, events] of this.byObject) if (!this.strangers.has(key)) yield* events;
+    for (const [key, events] of this.byObject) if (!this.unseen.has(key)) yield* events;
   }
 
-  /** Returns whether it was news. */
+  /** Returns whether it told anything new. */
   add(event: EventRecord, objectIsKnown: boolean): boolean {
     const key = keyOf(event.about.kind, event.about);
     const events = this.byObject.get(key) ?? NONE;
-    const twin = events.find((other) => repeats(other, event));
-    if (twin && twin.firstAt <= event.firstAt && twin.lastAt >= event.lastAt && twin.count >= event.count) return false;
-    const merged = twin && {
-      ...(twin.lastAt > event.lastAt ? twin : event),
-      firstAt: Math.min(twin.firstAt, event.firstAt),
-      count: Math.max(twin.count, event.count),
+    const repeat = events.find((other) => repeats(other, event));
+    if (repeat && repeat.firstAt <= event.firstAt && repeat.lastAt >= event.lastAt && repeat.count >= event.count)
+      return false;
+    const merged = repeat && {
+      ...(repeat.lastAt > event.lastAt ? repeat : event),
+      firstAt: Math.min(repeat.firstAt, event.firstAt),
+      count: Math.max(repeat.count, event.count),
     };
     // A third of an event's size is the name of its object.
     const about = events.find((other) => equal(other.about, event.about))?.about ?? event.about;
-    const kept = [...events.filter((other) => other !== twin), { ...(merged ?? event), about }].sort(chronological);
+    const kept = [...events.filter((other) => other !== repeat), { ...(merged ?? event), about }].sort(chronological);
     const room = this.size > CROWDED_AT ? PER_OBJECT_WHEN_CROWDED : PER_OBJECT;
     while (kept.length > room) kept.splice(leastTelling(kept), 1);
     this.set(key, kept.slice());
-    if (!objectIsKnown) this.admitStranger(key);
+    if (!objectIsKnown) this.markUnseen(key);
     return true;
   }
 
-  /** Call when an object arrives or changes: its events are no stranger's, and some may be spent. */
-  settle(kind: string, object: Meta, isSpent: (event: EventRecord) => boolean): void {
+  /** Call when an object arrives or changes. Its events are then kept for as long as it is, but for the obsolete ones. */
+  prune(kind: string, object: Meta, isObsolete: (event: EventRecord) => boolean): void {
     if (this.size === 0) return;
     const key = keyOf(kind, object);
     const events = this.byObject.get(key);
     if (!events) return;
-    this.strangers.delete(key);
+    this.unseen.delete(key);
     this.set(
       key,
-      events.filter((event) => !(concerns(event, object) && isSpent(event))),
+      events.filter((event) => !(concerns(event, object) && isObsolete(event))),
     );
   }
 
   /** Call when an object is gone. What is left may be about a successor that has not arrived yet. */
   forget(kind: string, object: Meta): void {
-    this.settle(kind, object, () => true);
+    this.prune(kind, object, () => true);
     const key = keyOf(kind, object);
-    if (this.byObject.has(key)) this.admitStranger(key);
+    if (this.byObject.has(key)) this.markUnseen(key);
   }
 
-  private admitStranger(key: string): void {
-    this.strangers.add(key);
-    if (this.strangers.size <= MAX_STRANGERS) return;
+  private markUnseen(key: string): void {
+    this.unseen.add(key);
+    if (this.unseen.size <= MAX_UNSEEN) return;
     // A tenth at once: taking a Set's first entry costs as much as all the deletions before it.
-    for (const oldest of [...this.strangers].slice(0, MAX_STRANGERS / 10)) {
-      this.strangers.delete(oldest);
+    for (const oldest of [...this.unseen].slice(0, MAX_UNSEEN / 10)) {
+      this.unseen.delete(oldest);
       this.set(oldest, NONE);
     }
   }

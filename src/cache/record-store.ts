@@ -1,124 +1,126 @@
-import type { Scope } from "../resources/changes.js";
 import { equal } from "../model/equal.js";
-import type { AttachmentRecord, ClusterRecord, EventRecord, NodeRecord, PodRecord } from "../resources/records.js";
-import type { Identity } from "../model/values.js";
 import { MultiMap } from "../model/multimap.js";
+import type { Identity } from "../model/values.js";
+import type { Scope } from "../resources/changes.js";
+import type { Resource } from "../resources/index.js";
+import type { ObjectDelta, ObjectRecord } from "./delta.js";
 
-export type StoredRecord = Exclude<ClusterRecord, EventRecord>;
-type OfType<Type> = Extract<StoredRecord, { type: Type }>;
+/** By namespace, then by name. */
+type Table = Map<string, Map<string, ObjectRecord>>;
 
-/** Told of each real change. A name that passes to a new UID is a deletion, then an arrival. */
-export type OnChange = (resource: string, before: StoredRecord | undefined, after: StoredRecord | undefined) => void;
+const UNCHANGED: readonly ObjectDelta[] = [];
 
-type Table = Map<string, Map<string, StoredRecord>>;
-
-/** The latest record of every object but events, by resource, namespace and name. */
-export class Store {
+/** The latest record of every object but events, with the indexes that its resource declares. */
+export class RecordStore {
   private readonly tables = new Map<string, Table>();
   /** During a list: the records that it has not brought yet, by resource and then by the list's namespace. */
-  private readonly unlisted = new Map<string, Map<string, Set<StoredRecord>>>();
-  private readonly usersByClaim = new MultiMap<string, PodRecord>();
-  private readonly attachmentsByVolume = new MultiMap<string, AttachmentRecord>();
-  private nodeList?: readonly NodeRecord[];
+  private readonly unlisted = new Map<string, Map<string, Set<ObjectRecord>>>();
+  private readonly indexed = new MultiMap<string, ObjectRecord>();
+  private readonly sorted = new Map<string, readonly ObjectRecord[]>();
 
-  constructor(private readonly onChange: OnChange) {}
+  /** `resources` is by name. */
+  constructor(private readonly resources: ReadonlyMap<string, Resource>) {}
 
-  get<Type extends StoredRecord["type"]>(
-    type: Type,
-    resource: string,
+  get<Of extends ObjectRecord>(
+    { resource, type }: Resource<Of, never>,
     namespace: string,
     name: string,
-  ): OfType<Type> | undefined {
+  ): Of | undefined {
     const record = this.find(resource, namespace, name);
-    return record?.type === type ? (record as OfType<Type>) : undefined;
+    return record?.type === type ? (record as Of) : undefined;
   }
 
-  find(resource: string, namespace: string, name: string): StoredRecord | undefined {
+  find(resource: string, namespace: string, name: string): ObjectRecord | undefined {
     return this.tables.get(resource)?.get(namespace)?.get(name);
   }
 
-  *all({ resource, namespace }: Scope): Generator<StoredRecord> {
+  /** By name. It is the same array until one of them changes, so it can key a WeakMap. */
+  list<Of extends ObjectRecord>({ resource, type }: Resource<Of, never>): readonly Of[] {
+    const records =
+      this.sorted.get(resource) ??
+      [...this.all({ resource, namespace: "" })].filter((record) => record.type === type).sort(byName);
+    this.sorted.set(resource, records);
+    return records as readonly Of[];
+  }
+
+  /** By name. */
+  byIndex<Of extends ObjectRecord, Index extends string>(
+    { resource }: Resource<Of, Index>,
+    index: NoInfer<Index>,
+    key: string,
+  ): readonly Of[] {
+    return this.indexed.get(indexKey(resource, index, key)).sort(byName) as Of[];
+  }
+
+  /** Every place in the indexes where this record is found. */
+  indexKeysOf(resource: string, record: ObjectRecord): string[] {
+    const indexes = this.resources.get(resource)?.indexes;
+    const keys: string[] = [];
+    for (const index in indexes) {
+      for (const key of indexes[index]?.(record) ?? []) keys.push(indexKey(resource, index, key));
+    }
+    return keys;
+  }
+
+  put(resource: string, record: ObjectRecord): readonly ObjectDelta[] {
+    const { namespace, name } = record;
+    const before = this.find(resource, namespace, name);
+    if (before) {
+      this.markListed(resource, before);
+      if (equal(before, record)) return UNCHANGED;
+      if (before.uid !== record.uid) return [...this.delete(resource, before), ...this.put(resource, record)];
+    }
+    const table = this.tables.get(resource) ?? new Map<string, Map<string, ObjectRecord>>();
+    const records = table.get(namespace) ?? new Map<string, ObjectRecord>();
+    this.tables.set(resource, table.set(namespace, records.set(name, record)));
+    return this.reindex(resource, before, record);
+  }
+
+  delete(resource: string, { namespace, name, uid }: Identity): readonly ObjectDelta[] {
+    const table = this.tables.get(resource);
+    const records = table?.get(namespace);
+    const before = records?.get(name);
+    if (!records || before?.uid !== uid) return UNCHANGED;
+    records.delete(name);
+    if (records.size === 0) table?.delete(namespace);
+    this.markListed(resource, before);
+    return this.reindex(resource, before, undefined);
+  }
+
+  beginList(scope: Scope): void {
+    const lists = this.unlisted.get(scope.resource) ?? new Map<string, Set<ObjectRecord>>();
+    this.unlisted.set(scope.resource, lists.set(scope.namespace, new Set(this.all(scope))));
+  }
+
+  /** Only a whole list proves that what it did not bring is gone. */
+  endList({ resource, namespace }: Scope): readonly ObjectDelta[] {
+    const lists = this.unlisted.get(resource);
+    const gone = lists?.get(namespace) ?? [];
+    lists?.delete(namespace);
+    return [...gone].flatMap((record) => this.delete(resource, record));
+  }
+
+  private *all({ resource, namespace }: Scope): Generator<ObjectRecord> {
     for (const [name, records] of this.tables.get(resource) ?? []) {
       if (namespace === "" || namespace === name) yield* records.values();
     }
   }
 
-  nodes(): readonly NodeRecord[] {
-    this.nodeList ??= [...this.all({ resource: "nodes", namespace: "" })]
-      .filter((record) => record.type === "node")
-      .sort(byName);
-    return this.nodeList;
-  }
-
-  claimUsers(namespace: string, claim: string): readonly PodRecord[] {
-    return this.usersByClaim.get(`${namespace}/${claim}`).sort(byName);
-  }
-
-  attachments(volume: string): readonly AttachmentRecord[] {
-    return this.attachmentsByVolume.get(volume).sort(byName);
-  }
-
-  put(resource: string, record: StoredRecord): void {
-    const { namespace, name } = record;
-    let before = this.find(resource, namespace, name);
-    if (before) {
-      this.tickOff(resource, before);
-      if (equal(before, record)) return;
-      if (before.uid !== record.uid) {
-        this.delete(resource, before);
-        before = undefined;
-      }
-    }
-    const table = this.tables.get(resource) ?? new Map<string, Map<string, StoredRecord>>();
-    const records = table.get(namespace) ?? new Map<string, StoredRecord>();
-    this.tables.set(resource, table.set(namespace, records.set(name, record)));
-    this.changed(resource, before, record);
-  }
-
-  delete(resource: string, { namespace, name, uid }: Identity): void {
-    const table = this.tables.get(resource);
-    const records = table?.get(namespace);
-    const before = records?.get(name);
-    if (!records || before?.uid !== uid) return;
-    records.delete(name);
-    if (records.size === 0) table?.delete(namespace);
-    this.tickOff(resource, before);
-    this.changed(resource, before, undefined);
-  }
-
-  beginList(scope: Scope): void {
-    const lists = this.unlisted.get(scope.resource) ?? new Map<string, Set<StoredRecord>>();
-    this.unlisted.set(scope.resource, lists.set(scope.namespace, new Set(this.all(scope))));
-  }
-
-  /** Only a whole list proves that what it did not bring is gone. */
-  endList({ resource, namespace }: Scope): void {
-    const lists = this.unlisted.get(resource);
-    const gone = lists?.get(namespace) ?? [];
-    lists?.delete(namespace);
-    for (const record of gone) this.delete(resource, record);
-  }
-
-  private tickOff(resource: string, record: StoredRecord): void {
+  private markListed(resource: string, record: ObjectRecord): void {
     const lists = this.unlisted.get(resource);
     (lists?.get(record.namespace) ?? lists?.get(""))?.delete(record);
   }
 
-  private changed(resource: string, before: StoredRecord | undefined, after: StoredRecord | undefined): void {
-    if (before) this.index("delete", before);
-    if (after) this.index("add", after);
-    this.onChange(resource, before, after);
+  private reindex(resource: string, before: ObjectRecord | undefined, after: ObjectRecord | undefined): ObjectDelta[] {
+    if (before) for (const key of this.indexKeysOf(resource, before)) this.indexed.delete(key, before);
+    if (after) for (const key of this.indexKeysOf(resource, after)) this.indexed.add(key, after);
+    this.sorted.delete(resource);
+    return [{ type: "object", resource, before, after }];
   }
+}
 
-  private index(verb: "add" | "delete", record: StoredRecord): void {
-    if (record.type === "pod") {
-      for (const { claim } of record.spec.claims) this.usersByClaim[verb](`${record.namespace}/${claim}`, record);
-    } else if (record.type === "attachment") {
-      this.attachmentsByVolume[verb](record.volume ?? "", record);
-    } else if (record.type === "node") {
-      this.nodeList = undefined;
-    }
-  }
+export function indexKey(resource: string, index: string, key: string): string {
+  return `${resource} ${index} ${key}`;
 }
 
 /** So that an answer does not depend on the order of arrival. */

@@ -1,6 +1,8 @@
 import type { Change, Scope, SourceStatus } from "../resources/changes.js";
 import type { SourceMeasure } from "../model/measures.js";
 import type { Seconds } from "../model/values.js";
+import { equal } from "../model/equal.js";
+import type { Health, HealthDelta } from "./delta.js";
 
 /** A frozen server is noticed this late at worst, so changes may have been missed from this much earlier. */
 const DETECTION_LAG = 45;
@@ -29,16 +31,23 @@ function isLive(watch: Watch): boolean {
   return watch.status === "up" && watch.listed && !watch.listing;
 }
 
-/** What holdup can see, source by source. A dump has no sources: it is never blind, and never whole. */
+function isTrusted(watch: Watch): boolean {
+  return watch.listed && watch.status !== "forbidden" && watch.failures < FAILURES_TO_DISTRUST;
+}
+
+function healthOf(watch: Watch): Health {
+  return { status: watch.status, current: isLive(watch), trusted: isTrusted(watch) };
+}
+
+/** How each list and watch is doing. A dump has none: it is never stale, and never known to hold everything. */
 export class SourceHealth {
   private readonly watches = new Map<string, Map<string, Watch>>();
   private readonly errors = new Map<string, number>();
 
-  /** Returns whether `isCurrent` or `isTrusted` now answers otherwise. */
-  apply(change: SourceChange, now: Seconds): boolean {
+  apply(change: SourceChange, now: Seconds): HealthDelta | undefined {
     const { resource, namespace } = change;
     const watch = this.open(change);
-    const [wasLive, wasTrusted] = [isLive(watch), this.isTrusted(resource, namespace)];
+    const before = healthOf(watch);
     if (change.type === "listing") watch.listing = true;
     else if (change.type === "listed") Object.assign(watch, { status: "up", listed: true, listing: false });
     else Object.assign(watch, { status: change.status, message: change.message });
@@ -55,10 +64,11 @@ export class SourceHealth {
       }
       watch.blindSince = undefined;
       watch.failures = 0;
-    } else if (wasLive) {
+    } else if (before.current) {
       watch.blindSince = now;
     }
-    return isLive(watch) !== wasLive || this.isTrusted(resource, namespace) !== wasTrusted;
+    const after = healthOf(watch);
+    return equal(before, after) ? undefined : { type: "health", resource, namespace, before, after };
   }
 
   /** The first picture is taken without the namespaces whose pods could not be listed. */
@@ -85,16 +95,14 @@ export class SourceHealth {
     return this.find(resource, namespace)?.listed ?? false;
   }
 
-  /** As new as its source can make it. Only such a source may prove that something has gone missing. */
   isCurrent(resource: string, namespace: string): boolean {
     const watch = this.find(resource, namespace);
     return !watch || isLive(watch);
   }
 
-  /** Current, or behind by no more than a restart of the API server. */
   isTrusted(resource: string, namespace: string): boolean {
     const watch = this.find(resource, namespace);
-    return !watch || (watch.listed && watch.status !== "forbidden" && watch.failures < FAILURES_TO_DISTRUST);
+    return !watch || isTrusted(watch);
   }
 
   /** Since when the pods of a namespace cannot be watched. */

@@ -1,18 +1,18 @@
-/** What `serve` and `demo` share: serve a tracker until a signal comes. */
+/** What `serve` and `demo` share: serve a pipeline's answers until a signal comes. */
 import type { Logger } from "pino";
-import { firstValueFrom, Subject } from "rxjs";
+import { filter, firstValueFrom, Subject } from "rxjs";
 import { type Access, OPEN_ACCESS } from "../serve/access.js";
 import { createApp } from "../serve/app.js";
 import { listen } from "../serve/listen.js";
 import { scrapeHandler } from "../serve/metrics/scrape.js";
-import { measuresOf } from "../views/measures.js";
+import type { Pipeline } from "../pipeline.js";
 import type { Options } from "./options.js";
 import { stopSignal } from "./terminal.js";
 import { VERSION } from "./version.js";
-import type { Tracking, Warn } from "./wiring.js";
+import type { Warn } from "./wiring.js";
 
 export interface Daemon {
-  readonly tracking: Tracking;
+  readonly pipeline: Pipeline;
   readonly options: Options;
   readonly log: Logger;
   readonly warn: Warn;
@@ -25,14 +25,14 @@ export interface Daemon {
 }
 
 export async function runDaemon(daemon: Daemon): Promise<void> {
-  const { tracking, options, log, warn, access = OPEN_ACCESS, notice, stateFileErrors = () => 0, eachSecond } = daemon;
-  const { model, tracker, turns } = tracking;
+  const { pipeline, options, log, warn, access = OPEN_ACCESS, notice, stateFileErrors = () => 0, eachSecond } = daemon;
+  const { model, measures, engine, transitions$ } = pipeline;
   const { maxMemberSeries, tlsCert: cert, tlsKey: key } = options;
   const stopped = stopSignal();
 
   const metrics = scrapeHandler({
     model,
-    measures: measuresOf(tracker),
+    measures,
     maxMemberSeries,
     version: VERSION,
     stateFileErrors,
@@ -44,18 +44,16 @@ export async function runDaemon(daemon: Daemon): Promise<void> {
   const listener = await listen(app, options.listen, cert && key ? { cert, key } : undefined, warn);
   log.info({ url: listener.url, version: VERSION }, "Listening.");
 
-  let ready = false;
   const broken = new Subject<never>();
-  const subscription = turns.subscribe({
+  const subscription = transitions$.pipe(filter(({ type }) => type === "ready")).subscribe({
     next() {
-      if (ready || model.waitingFor() !== undefined) return;
-      ready = true;
-      log.info({ members: tracker.homes.members.size, seconds: Number(process.uptime().toFixed(2)) }, "Ready.");
+      log.info({ members: engine.members.size, seconds: Number(process.uptime().toFixed(2)) }, "Ready.");
     },
     error: (error: unknown) => {
       broken.error(error);
     },
   });
+  subscription.add(pipeline.start());
   const ticker = eachSecond && setInterval(eachSecond, 1000);
   try {
     daemon.onStart?.(listener.url);

@@ -3,14 +3,15 @@ import type { Seconds } from "../model/values.js";
 import { type Input, readInput } from "../sources/files/index.js";
 import { Replay } from "../sources/recording/replay.js";
 import { groupingTable, interestsOf } from "../workloads/adapters/index.js";
+import type { Pipeline } from "../pipeline.js";
 import type { Options } from "./options.js";
-import { startTracking, type Tracking, type Warn } from "./wiring.js";
+import { pipelineOn, type Warn } from "./wiring.js";
 
-export interface Replaying extends Tracking, Pick<Input, "kind" | "newest"> {
+export interface Replaying extends Pipeline, Pick<Input, "kind" | "newest"> {
   readonly replay: Replay;
 }
 
-/** Events come after what they are about, since the tracker keeps only so many about objects it has not seen. */
+/** Events come after what they are about, since the cache keeps only so many about objects it has not seen. */
 function placeOf(change: Change): number {
   return change.type !== "put" ? 2 : Number(change.record.type === "event");
 }
@@ -32,5 +33,5 @@ export async function openFile(path: string, options: Options, warn: Warn, now?:
           .map(({ change }) => ({ at: now ?? newest, change }))
           .sort((a, b) => placeOf(a.change) - placeOf(b.change));
   const replay = new Replay(script);
-  return { ...startTracking(replay.changes, options, warn, { scheduler: replay.scheduler }), replay, kind, newest };
+  return { ...pipelineOn(replay.changes, options, warn, { scheduler: replay.scheduler }), replay, kind, newest };
 }

@@ -1,26 +1,15 @@
-/** Joins a source to a tracker. */
-import { type Observable, type SchedulerLike, tap } from "rxjs";
+/** Joins the command line's options to a source and a pipeline. */
+import { firstValueFrom, type Observable, tap } from "rxjs";
 import type { StreamingClient } from "../kube/connect.js";
 import type { Change } from "../resources/changes.js";
 import { messageOf } from "../model/errors.js";
-import type { ReadModel } from "../model/queries.js";
 import { formatDuration } from "../text/time.js";
 import { watchCluster } from "../sources/cluster/watch.js";
-import { track } from "../engine/reconcile.js";
-import { TrackerReadModel } from "../views/read-model.js";
-import type { SavedState } from "../engine/checkpoint.js";
-import { Tracker } from "../engine/engine.js";
+import { createPipeline, type Pipeline, type PipelineOptions } from "../pipeline.js";
 import { groupingTable, interestsOf } from "../workloads/adapters/index.js";
 import type { Options } from "./options.js";
 
 export type Warn = (message: string) => void;
-
-export interface Tracking {
-  readonly tracker: Tracker;
-  readonly model: ReadModel;
-  /** Nothing happens until it is subscribed. It emits whenever the answers may have changed. */
-  readonly turns: Observable<void>;
-}
 
 function skewWarning(aheadMs: number): string {
   if (aheadMs === 0) return "This machine's clock agrees with the cluster's again.";
@@ -54,27 +43,30 @@ export function failingEarly(changes: Observable<Change>): Observable<Change> {
   );
 }
 
-export function startTracking(
-  changes: Observable<Change>,
+export function pipelineOn(
+  changes$: Observable<Change>,
   options: Options,
   warn: Warn,
-  { scheduler, saved }: { readonly scheduler: SchedulerLike; readonly saved?: SavedState },
-): Tracking {
+  rest: Pick<PipelineOptions, "scheduler" | "saved" | "saver">,
+): Pipeline {
   const { slowAfter, stuckAfter, stuckAfterBy, label: labels } = options;
-  const tracker = new Tracker({
-    settings: {
-      slowAfter,
-      stuckAfter,
-      stuckAfterBy,
-      labels,
-      selector: options.selector?.matches,
-      groupings: groupingTable(options.workloads),
-    },
-    scheduler,
-    saved,
-    onError(error, object) {
-      warn(`${object} could not be diagnosed: ${messageOf(error)}`);
+  const groupings = groupingTable(options.workloads);
+  return createPipeline(changes$, {
+    ...rest,
+    settings: { slowAfter, stuckAfter, stuckAfterBy, labels, selector: options.selector?.matches, groupings },
+    onError(error, subject) {
+      warn(`${subject} could not be diagnosed: ${messageOf(error)}`);
     },
   });
-  return { tracker, model: new TrackerReadModel(tracker), turns: track(changes, tracker) };
+}
+
+/** Runs the pipeline until `result$` gives its first value. */
+export async function runUntil<T>(pipeline: Pipeline, result$: Observable<T>): Promise<T> {
+  const result = firstValueFrom(result$);
+  const running = pipeline.start();
+  try {
+    return await result;
+  } finally {
+    running.unsubscribe();
+  }
 }

@@ -1,234 +1,281 @@
 import type { SchedulerLike } from "rxjs";
-import type { Change, Scope } from "../resources/changes.js";
-import type { EventRecord, PodRecord } from "../resources/records.js";
-import type { Identity, Seconds } from "../model/values.js";
-import type { Task } from "./work-queue.js";
-import { topics } from "./dependencies.js";
-import { hasMovedPast } from "../cache/event-store.js";
-import { Homes } from "./owner-index.js";
-import { Pods } from "./members/pod-reconciler.js";
-import { Roster } from "./members/member-store.js";
-import { Restored, type SavedState } from "./checkpoint.js";
+import type { Cache } from "../cache/cache.js";
+import type { Delta, EventDelta, HealthDelta, ObjectDelta } from "../cache/delta.js";
+import { equal } from "../model/equal.js";
+import type { Seconds } from "../model/values.js";
+import { isFinished } from "../model/vocabulary.js";
+import type { PodRecord } from "../resources/records.js";
+import { Clock } from "./clock.js";
+import { Dependencies } from "./dependencies.js";
+import type { WorkloadEntry } from "./entries.js";
+import { isChange, MemberStore } from "./members/member-store.js";
+import { PodReconciler } from "./members/pod-reconciler.js";
+import { type ControllerChange, OwnerIndex } from "./owner-index.js";
+import type { Restored } from "./restored.js";
 import type { Settings } from "./settings.js";
-import type { StoredRecord } from "../cache/record-store.js";
-import { workloadId } from "./workloads/workload.js";
-import { Workloads } from "./workloads/workload-reconciler.js";
-import { resourceOf, World } from "./clock.js";
+import { topics, topicsOf } from "./topics.js";
+import type { MemberTransition, Result, Transition, WorkloadTransition } from "./transition.js";
+import { type Task, WorkQueue } from "./work-queue.js";
+import { DesiredStates } from "./workloads/desired.js";
+import { Inbox } from "./workloads/inbox.js";
+import { WorkloadReconciler } from "./workloads/workload-reconciler.js";
+import { WorkloadStore } from "./workloads/workload-store.js";
 
 /** One turn of work, in pods diagnosed: about 10 ms. Counting a member into its workload costs a tenth of one. */
 const TURN = 400;
+const NOTHING: readonly Transition[] = [];
 
-export interface TrackerOptions {
+export interface EngineOptions {
   readonly settings: Settings;
   readonly scheduler: SchedulerLike;
-  readonly saved?: SavedState;
-  /** Told when one object could not be handled. All others go on. */
+  readonly cache: Cache;
+  readonly restored: Restored;
+  /** Told when one object could not be reconciled. All others go on. */
   readonly onError: (error: unknown, object: string) => void;
 }
 
-/** Takes changes in, and routes each to the members and workloads that it concerns. */
-export class Tracker {
-  readonly world: World;
-  readonly homes: Homes;
-  readonly roster: Roster;
-  readonly workloads: Workloads;
-  private readonly pods: Pods;
+/**
+ * Turns the cache's deltas into work for the reconcilers, and their results into transitions and more work. It alone
+ * writes to the work queues and the dependencies.
+ */
+export class Engine {
+  readonly settings: Settings;
+  readonly cache: Cache;
+  readonly clock: Clock;
   readonly restored: Restored;
-  /** Until then nothing is diagnosed, so that the first picture does not depend on the order of the lists. */
+  readonly members: MemberStore;
+  readonly workloads = new WorkloadStore();
+  readonly owners: OwnerIndex;
+  readonly desiredStates: DesiredStates;
+  private readonly inbox: Inbox;
+  private readonly podReconciler: PodReconciler;
+  private readonly workloadReconciler: WorkloadReconciler;
+  private readonly podQueue = new WorkQueue<Task>();
+  private readonly workloadQueue = new WorkQueue<WorkloadEntry>();
+  private readonly podDependencies = new Dependencies();
+  private readonly workloadDependencies = new Dependencies();
+  private outbox: Transition[] = [];
+  /** Until then nothing is reconciled, so that the first picture does not depend on the order of the lists. */
   private synced = false;
 
-  constructor(private readonly options: TrackerOptions) {
-    this.world = new World(options.settings, options.scheduler, (resource, before, after) => {
-      this.recordChanged(resource, before, after);
-    });
-    this.restored = new Restored(options.saved);
-    this.homes = new Homes(this.world);
-    this.roster = new Roster(this.world, this.homes);
-    this.pods = new Pods(this.world, this.homes, this.roster, this.restored);
-    this.workloads = new Workloads(this.world, this.homes, this.roster, this.restored);
+  constructor(private readonly options: EngineOptions) {
+    const { settings, cache, restored } = options;
+    this.settings = settings;
+    this.cache = cache;
+    this.restored = restored;
+    this.clock = new Clock(options.scheduler, cache.health);
+    this.members = new MemberStore(settings, this.clock);
+    this.owners = new OwnerIndex(cache.resources, settings.groupings, this.members, this.workloads);
+    this.inbox = new Inbox(this.clock);
+    const context = { settings, cache, restored, clock: this.clock, members: this.members, owners: this.owners };
+    this.desiredStates = new DesiredStates(context, this.inbox);
+    this.podReconciler = new PodReconciler(context);
+    this.workloadReconciler = new WorkloadReconciler(context, this.workloads, this.desiredStates, this.inbox);
   }
 
-  apply(change: Change): void {
-    const { store } = this.world;
-    switch (change.type) {
-      case "put":
-        if (change.record.type === "event") this.addEvent(change.record);
-        else store.put(change.resource, change.record);
-        return;
-      case "delete":
-        store.delete(change.resource, change);
-        return;
-      case "synced":
-        this.sync();
-        return;
-      default:
-        if (change.type === "listed") store.endList(change);
-        else if (change.type === "listing" || change.status === "absent") store.beginList(change);
-        if (change.type === "source" && change.status === "absent") store.endList(change);
-        if (this.world.sight.apply(change, this.world.now()) && this.synced) this.sightChanged(change);
-    }
+  /** Gives the transitions that follow at once. Most of the work waits for `work`. */
+  apply(delta: Delta): readonly Transition[] {
+    if (delta.type === "object") this.objectChanged(delta);
+    else if (delta.type === "event") this.eventAdded(delta);
+    else if (delta.type === "health") this.healthChanged(delta);
+    else this.start();
+    return this.flush();
   }
 
   /** When there is work to do: 0 for now, Infinity for never. */
   dueAt(): Seconds {
-    const { podAgenda, workloadAgenda, readyAt } = this.world;
     if (!this.synced) return Infinity;
-    return readyAt === undefined || this.world.wasSetBack ? 0 : Math.min(podAgenda.dueAt(), workloadAgenda.dueAt());
+    if (this.clock.readyAt === undefined || this.clock.wasSetBack) return 0;
+    return Math.min(this.podQueue.dueAt(), this.workloadQueue.dueAt());
   }
 
   /** Does one turn of the work that is due. Pods come first, so that a workload never misses one that is there. */
-  work(): void {
-    const { world } = this;
-    const now = world.now();
-    if (world.wasSetBack) this.rewind(now);
+  work(): readonly Transition[] {
+    const now = this.clock.now();
+    if (this.clock.wasSetBack) this.queueEverything();
     for (let cost = 0; cost < TURN; cost++) {
-      const pod = world.podAgenda.take(now);
+      const pod = this.podQueue.take(now);
+      const workload = pod ? undefined : this.workloadQueue.take(now);
       if (pod) {
-        if (this.isBlind(pod)) world.podAgenda.park(pod);
-        else
-          this.guarded(pod, () => {
-            this.pods.refresh(pod);
-          });
-        continue;
+        this.reconcilePod(pod);
+      } else if (workload) {
+        this.reconcileWorkload(workload, now);
+        cost += workload.members.size / 10;
+      } else {
+        this.becomeIdle();
+        break;
       }
-      const workload = world.workloadAgenda.take(now);
-      if (!workload) {
-        world.readyAt ??= now;
-        if (!world.sight.namespaces().some(({ namespace }) => world.sight.isUnlisted(namespace)))
-          this.restored.discard();
-        return;
-      }
-      if (this.isBlind(workload)) world.workloadAgenda.park(workload);
-      else
-        this.guarded(workload, () => {
-          this.workloads.refresh(workload);
-        });
-      cost += workload.members.size / 10;
     }
+    return this.flush();
   }
 
-  private isBlind({ namespace }: Task): boolean {
-    const { readyAt, sight } = this.world;
-    return readyAt === undefined ? sight.isUnlisted(namespace) : sight.blindSince(namespace) !== undefined;
-  }
+  // From deltas to work.
 
-  /** Each member and workload moves its own times out of the future when it is looked at. */
-  private rewind(now: Seconds): void {
-    const { world, homes } = this;
-    world.wasSetBack = false;
-    world.readyAt &&= Math.min(world.readyAt, now);
-    world.revision++;
-    for (const member of homes.members.values()) if (member.pod) world.podAgenda.push(member);
-    for (const workload of homes.workloads.values()) {
-      workload.restsUntil = 0;
-      world.workloadAgenda.push(workload);
-    }
-  }
-
-  private guarded(task: Task & { readonly name: string }, action: () => void): void {
-    try {
-      action();
-    } catch (error) {
-      this.options.onError(error, `${task.namespace}/${task.name}`);
-    }
-  }
-
-  private sync(): void {
-    if (this.synced) return;
+  private start(): void {
     this.synced = true;
-    this.world.sight.leaveOutUnlisted(this.world.now(), (namespace) => this.restored.savedAt(namespace));
-    for (const event of this.restored.events) this.addEvent(event);
-    this.restored.reopen(this.world, this.homes, this.roster);
+    for (const { namespace, ref, status } of this.restored.workloads(this.clock.now())) {
+      const workload = this.workloads.getOrCreate(namespace, ref);
+      this.workloads.update(workload, status);
+      this.workloadQueue.push(workload);
+    }
   }
 
-  /** A pod's own change is handled at once, so that a blocker is counted however short it is. */
+  private objectChanged(delta: ObjectDelta): void {
+    const record = delta.after ?? delta.before;
+    if (record?.type === "pod") this.podChanged(record);
+    if (record?.type === "controller" || record?.type === "custom") {
+      this.followControllers(delta.after ? this.owners.put(record) : this.owners.delete(record));
+    }
+    if (this.synced) for (const topic of topicsOf(delta, this.cache)) this.wake(topic);
+  }
+
+  private eventAdded({ resource, namespace, name, object }: EventDelta): void {
+    const workload = object && this.owners.workloadOf(object.uid);
+    if (object?.type === "pod") this.podChanged(object);
+    else if (workload) this.workloadQueue.push(workload);
+    this.wake(topics.events(resource, namespace, name));
+  }
+
+  private healthChanged(delta: HealthDelta): void {
+    const { resource, before, after } = delta;
+    this.outbox.push({ ...delta, type: "source", initial: this.clock.readyAt === undefined });
+    if (before.current !== after.current || before.trusted !== after.trusted) this.wake(topics.health(resource));
+    if (resource !== "pods" || !after.current) return;
+    this.podQueue.unpark();
+    this.workloadQueue.unpark();
+  }
+
+  /** A pod's own change is reconciled at once, so that a blocker is counted however short it is. */
   private podChanged({ uid, namespace, name }: PodRecord): void {
     const task = { id: uid, namespace, name };
-    if (this.world.readyAt === undefined) this.world.podAgenda.push(task);
-    else if (this.isBlind(task)) this.world.podAgenda.park(task);
-    else
-      this.guarded(task, () => {
-        this.pods.refresh(task);
-      });
+    if (this.clock.readyAt === undefined) this.podQueue.push(task);
+    else this.reconcilePod(task);
   }
 
-  private recordChanged(resource: string, before: StoredRecord | undefined, after: StoredRecord | undefined): void {
-    const { homes } = this;
-    const record = after ?? before;
-    if (!record) return;
-    this.tidyEvents(record, after === undefined);
-    switch (record.type) {
-      case "pod":
-        this.podChanged(record);
-        for (const { claim } of record.spec.claims) homes.wake(topics.claimUsers(record.namespace, claim));
-        return;
-      case "controller":
-      case "custom":
-        if (after) homes.putController(record);
-        else homes.deleteController(record);
-        break;
-      case "cronJob":
-        this.refreshCronJob(record);
-        return;
-      case "node":
-        homes.wake(topics.any(resource));
-        break;
-      case "attachment":
-        homes.wake(topics.attachments(record.volume ?? ""));
-        break;
-      case "namespace":
-        if (before && this.synced) this.refreshWorkloads(record.name);
-        break;
-      case "claim":
+  private wake(topic: string): void {
+    for (const id of this.podDependencies.readersOf(topic)) {
+      const member = this.members.get(id);
+      if (member) this.podQueue.push(member);
     }
-    homes.wake(topics.object(resource, record.namespace, record.name));
-  }
-
-  private tidyEvents(record: StoredRecord, gone: boolean): void {
-    const kind = "kind" in record ? record.kind : record.type === "pod" ? "Pod" : "PersistentVolumeClaim";
-    if (record.namespace === "") return;
-    if (gone) this.world.events.forget(kind, record);
-    else this.world.events.settle(kind, record, (event) => record.type === "pod" && hasMovedPast(record, event));
-  }
-
-  private addEvent(event: EventRecord): void {
-    const { world, homes } = this;
-    const { kind, namespace, name } = event.about;
-    if (kind === "CronJob" && event.reason === "JobAlreadyActive") {
-      const isKnown = world.store.find("cronjobs", namespace, name) !== undefined;
-      if (world.events.add(event, isKnown)) this.refreshCronJob(event.about);
+    for (const id of this.workloadDependencies.readersOf(topic)) {
+      const workload = this.workloads.get(id);
+      if (workload) this.workloadQueue.push(workload);
     }
-    const resource = resourceOf(kind);
-    if (resource === undefined) return;
-    const object = world.store.find(resource, namespace, name);
-    if (object?.type === "pod" && hasMovedPast(object, event)) return;
-    if (!world.events.add(event, object !== undefined) || !object) return;
-    world.revision++;
-    if (object.type === "pod") this.podChanged(object);
-    else if (object.type === "claim") homes.wake(topics.object(resource, namespace, name));
-    else for (const workload of [homes.workloadOf(object.uid) ?? []].flat()) world.workloadAgenda.push(workload);
   }
 
-  private refreshCronJob({ namespace, name }: Pick<Identity, "namespace" | "name">): void {
-    const workload = this.homes.workloads.get(workloadId(namespace, { group: "batch", kind: "CronJob", name }));
-    if (workload) this.world.workloadAgenda.push(workload);
-  }
-
-  private sightChanged({ resource, namespace }: Scope): void {
-    const { world } = this;
-    this.homes.wake(topics.sight(resource));
-    if (!world.sight.isCurrent(resource, namespace)) return;
-    if (resource === "pods") {
-      world.podAgenda.unpark();
-      world.workloadAgenda.unpark();
+  /** After the clock was set back, each member and workload moves its own times out of the future. */
+  private queueEverything(): void {
+    this.clock.acceptSetBack();
+    for (const member of this.members.all()) if (member.pod) this.podQueue.push(member);
+    for (const workload of this.workloads.all()) {
+      if (workload.restsUntil > 0) this.workloads.update(workload, { restsUntil: 0 });
+      this.workloadQueue.push(workload);
     }
-    // Absences that this source could not prove until now are in workloads that are not whole.
-    for (const workload of this.workloads.troubled) world.workloadAgenda.push(workload);
   }
 
-  private refreshWorkloads(namespace: string): void {
-    for (const workload of this.homes.workloads.values()) {
-      if (workload.namespace === namespace) this.world.workloadAgenda.push(workload);
+  // From work to results.
+
+  private reconcilePod(task: Task): void {
+    if (this.isBlind(task)) {
+      this.podQueue.park(task);
+      return;
     }
+    const result = this.attempt(task, this.podReconciler);
+    if (!result) return;
+    this.podDependencies.set(task.id, result.topics);
+    this.podQueue.schedule(task, result.requeueAt);
+  }
+
+  private reconcileWorkload(workload: WorkloadEntry, now: Seconds): void {
+    if (this.workloads.get(workload.id) !== workload) return;
+    if (this.isBlind(workload)) {
+      this.workloadQueue.park(workload);
+    } else if (now < workload.restsUntil) {
+      this.workloadQueue.schedule(workload, workload.restsUntil);
+    } else {
+      const result = this.attempt(workload, this.workloadReconciler);
+      if (!result) return;
+      this.workloadDependencies.set(workload.id, result.topics);
+      this.workloadQueue.schedule(workload, result.requeueAt);
+      // Its own absent members have just queued it again, for nothing.
+      this.workloadQueue.drop(workload);
+      if (!this.workloads.get(workload.id)) this.inbox.take(workload);
+    }
+  }
+
+  /** Nothing may change, or become stuck, in a namespace whose pods cannot be watched. */
+  private isBlind({ namespace }: Task): boolean {
+    const { health } = this.cache;
+    return this.clock.readyAt === undefined ? health.isUnlisted(namespace) : health.blindSince(namespace) !== undefined;
+  }
+
+  private attempt<T extends Task>(task: T, reconciler: { reconcile(task: T): Result }): Result | undefined {
+    try {
+      const result = reconciler.reconcile(task);
+      for (const transition of result.transitions) {
+        if (transition.type === "member") this.followMember(transition);
+        else this.followWorkload(transition);
+      }
+      return result;
+    } catch (error) {
+      this.options.onError(error, `${task.namespace}/${task.name}`);
+      return undefined;
+    }
+  }
+
+  private becomeIdle(): void {
+    const { health } = this.cache;
+    if (!health.namespaces().some(({ namespace }) => health.isUnlisted(namespace))) this.restored.discard();
+    if (this.clock.readyAt !== undefined) return;
+    this.clock.markReady();
+    this.outbox.push({ type: "ready" });
+  }
+
+  // From results to transitions, and to more work.
+
+  private followMember(transition: MemberTransition): void {
+    const { member, before, after } = transition;
+    const hasMoved = before?.workload !== after?.workload;
+    this.inbox.memberChanged(transition);
+    if (after) this.workloadQueue.push(after.workload);
+    if (before && hasMoved) this.workloadQueue.push(before.workload);
+    if (after && hasMoved) {
+      this.wake(topics.owner(member.id));
+      this.followControllers(this.owners.placeFollowersOf(member.id));
+    }
+    if (hasMoved || before?.leads !== after?.leads) {
+      if (before?.leads) this.wake(topics.leaders(before.workload.id));
+      if (after?.leads) this.wake(topics.leaders(after.workload.id));
+    }
+    if (isChange(transition)) this.outbox.push(transition);
+  }
+
+  private followControllers(changes: readonly ControllerChange[]): void {
+    for (const change of changes) {
+      const { controller, from, to } = change;
+      this.inbox.controllerChanged(change);
+      if (to) this.workloadQueue.push(to);
+      if (from) this.workloadQueue.push(from);
+      if (!to || from === to) continue;
+      this.wake(topics.owner(controller.uid));
+      for (const member of from?.members ?? [])
+        if (member.pod?.owner?.uid === controller.uid) this.podQueue.push(member);
+    }
+  }
+
+  /** Any of a workload's live pods may be the next attempt in a new streak of failures. */
+  private followWorkload(transition: WorkloadTransition): void {
+    const { workload, before, after } = transition;
+    this.outbox.push(transition);
+    if (equal(before?.outcomes?.streaks ?? {}, after?.outcomes?.streaks ?? {})) return;
+    for (const member of workload.members)
+      if (member.pod && !isFinished(member.timeline.state)) this.podQueue.push(member);
+  }
+
+  private flush(): readonly Transition[] {
+    const transitions = this.outbox;
+    if (transitions.length === 0) return NOTHING;
+    this.outbox = [];
+    return transitions;
   }
 }

@@ -1,36 +1,47 @@
-import { EMPTY, expand, filter, map, type Observable, of, skip, switchMap, tap, timer } from "rxjs";
-import type { Change } from "../resources/changes.js";
-import type { Tracker } from "./engine.js";
+import {
+  connect,
+  EMPTY,
+  expand,
+  filter,
+  map,
+  merge,
+  mergeAll,
+  type Observable,
+  of,
+  type OperatorFunction,
+  switchMap,
+  timer,
+} from "rxjs";
+import type { Delta } from "../cache/delta.js";
+import type { Engine } from "./engine.js";
+import type { Transition } from "./transition.js";
 
 /** A timer does not notice when the clock is corrected, so a deadline can be this late after that. */
 const LONGEST_SLEEP_MS = 30_000;
 
 /**
- * Runs a tracker on a source. Emits after each turn of work, so whenever the answers may have changed. Deadlines go
- * on firing after the source completes; it completes when none is left, and fails if the source does.
+ * Runs the engine on the cache's deltas. One timer serves all queued work and all deadlines. These go on firing after
+ * the source completes; the result completes when none is left, and fails if the source does.
  */
-export function track(changes: Observable<Change>, tracker: Tracker): Observable<void> {
-  const { scheduler } = tracker.world;
-  let armedFor = Infinity;
-
-  // One timer serves all queued work and all deadlines.
-  const nextTurn = (): Observable<unknown> => {
-    armedFor = tracker.dueAt();
-    if (armedFor === Infinity) return EMPTY;
-    const delay = Math.max(0, Math.min(armedFor * 1000 - scheduler.now(), LONGEST_SLEEP_MS));
-    return timer(delay, scheduler).pipe(
-      tap(() => {
-        tracker.work();
-      }),
+export function reconcile(engine: Engine): OperatorFunction<Delta, Transition> {
+  const { scheduler } = engine.clock;
+  return connect((deltas$) => {
+    let armedFor = Infinity;
+    const nextTurn = (): Observable<readonly Transition[]> => {
+      armedFor = engine.dueAt();
+      if (armedFor === Infinity) return EMPTY;
+      const delay = Math.max(0, Math.min(armedFor * 1000 - scheduler.now(), LONGEST_SLEEP_MS));
+      return timer(delay, scheduler).pipe(map(() => engine.work()));
+    };
+    const atOnce$ = deltas$.pipe(map((delta) => engine.apply(delta)));
+    // Subscribed second, so that it sees the work which a delta has just queued.
+    const inTurns$ = deltas$.pipe(
+      filter(() => engine.dueAt() < armedFor),
+      switchMap(() => of<readonly Transition[]>([]).pipe(expand(nextTurn))),
     );
-  };
-
-  return changes.pipe(
-    tap((change) => {
-      tracker.apply(change);
-    }),
-    filter(() => tracker.dueAt() < armedFor),
-    switchMap(() => of(null).pipe(expand(nextTurn), skip(1))),
-    map(() => undefined),
-  );
+    return merge(atOnce$, inTurns$).pipe(
+      filter((transitions) => transitions.length > 0),
+      mergeAll(),
+    );
+  });
 }

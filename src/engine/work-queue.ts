@@ -6,6 +6,7 @@ const BTree = sortedBTree.default;
 export interface Task {
   readonly id: string;
   readonly namespace: string;
+  readonly name: string;
 }
 
 interface Deadline<T> {
@@ -13,7 +14,7 @@ interface Deadline<T> {
   readonly task: T;
 }
 
-/** Things to look at again: now, at a deadline, or when their namespace can be seen again. Each is held once. */
+/** What to reconcile: now, at a deadline, or, if parked, when its namespace can be seen again. Each task is held once. */
 export class WorkQueue<T extends Task> {
   private readonly queue = new Map<string, T>();
   /** Kept between calls: a fresh iterator would walk over all that was deleted before it. */

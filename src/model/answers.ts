@@ -56,6 +56,13 @@ export interface MemberDetail extends Member {
   readonly timeline: readonly TimelineEntry[];
 }
 
+/** A member that was deleted while blocked. */
+export interface Departed {
+  readonly member: MemberDetail;
+  /** All of the pod's labels, for selectors. */
+  readonly labels: Labels;
+}
+
 export interface WorkloadCondition {
   readonly type: string;
   readonly status: "True" | "False";

@@ -15,6 +15,7 @@ export class MultiMap<Key, Value> {
 
   /** A copy, so the caller may change the map while it walks. */
   get(key: Key): Value[] {
-    return [...(this.sets.get(key) ?? [])];
+    const set = this.sets.get(key);
+    return set ? [...set] : [];
   }
 }

@@ -59,3 +59,7 @@ export const BUILT_IN_RESOURCES: readonly Resource[] = [
 export function customResource(custom: CustomResource): Resource<R.CustomRecord, never> {
   return { ...customKind(custom), type: "custom", keepsEvent };
 }
+
+export function findResource(ref: { group?: string; kind: string }, among: readonly Resource[]): Resource | undefined {
+  return among.find(({ group, kind }) => kind === ref.kind && (!ref.group || group === ref.group));
+}

@@ -1,8 +1,9 @@
 import { LRUCache } from "lru-cache";
 import type { CounterSample, Sample, Total } from "../model/measures.js";
 import type { Labels, Seconds } from "../model/values.js";
+import type { Clock } from "../engine/clock.js";
 import type { BlockerName } from "../engine/members/timeline.js";
-import type { MemberEntry } from "../engine/members/member.js";
+import type { MemberSnapshot, MemberTransition } from "../engine/transition.js";
 
 /** Past this many, the least recently changed are dropped. */
 const MAX_COUNTERS = 20_000;
@@ -25,7 +26,7 @@ interface Accrual extends Counter {
 }
 
 /** Totals that follow each change, so that a scrape need not count members. */
-export class Tallies {
+export class Counters {
   private readonly gauges: Record<Total, Map<string, Gauge>> = {
     members: new Map(),
     blocked: new Map(),
@@ -37,17 +38,21 @@ export class Tallies {
   private readonly begun = new LRUCache<string, Counter>({ max: MAX_COUNTERS });
   private readonly lost = new LRUCache<string, Accrual>({ max: MAX_COUNTERS });
 
-  /** `clock` gives a namespace's time, which stands still while it cannot be seen; `nowMs` never does. */
-  constructor(
-    private readonly clock: (namespace: string) => Seconds,
-    private readonly nowMs: () => number,
-  ) {}
+  constructor(private readonly clock: Clock) {}
+
+  /** What the first list finds is counted in the gauges, but has not begun while holdup watched. */
+  observe({ member: { namespace }, before, after, initial }: MemberTransition): void {
+    if (before && !before.hidden) this.count(namespace, before, -1);
+    if (!after || after.hidden) return;
+    this.count(namespace, after, 1);
+    const [old, blocker] = [before?.finding?.blocker, after.finding?.blocker];
+    const isNew = blocker?.type !== old?.type || blocker?.cause !== old?.cause;
+    if (blocker && isNew && !initial) this.countBlocker(namespace, blocker, after.count);
+  }
 
   /** Counts a member in (1) or out (-1). */
-  count(member: MemberEntry, sign: 1 | -1): void {
-    const { namespace, spell } = member;
-    const { state } = member.history;
-    const members = sign * member.count;
+  private count(namespace: string, { state, spell, count }: MemberSnapshot, sign: 1 | -1): void {
+    const members = sign * count;
     this.move("members", `${namespace} ${state}`, { namespace, state }, members);
     this.occupy(namespace, sign);
     if (!spell) return;
@@ -58,9 +63,13 @@ export class Tallies {
     this.accrue(namespace, blocker, members);
   }
 
-  countBlocker(namespace: string, { type: blocker, cause }: BlockerName, members: number): void {
+  private countBlocker(namespace: string, { type: blocker, cause }: BlockerName, members: number): void {
     const key = `${namespace} ${blocker} ${cause}`;
-    const counter = this.begun.get(key) ?? { labels: { namespace, blocker, cause }, value: 0, bornAt: this.nowMs() };
+    const counter = this.begun.get(key) ?? {
+      labels: { namespace, blocker, cause },
+      value: 0,
+      bornAt: this.clock.scheduler.now(),
+    };
     counter.value += members;
     this.begun.set(key, counter);
   }
@@ -83,7 +92,7 @@ export class Tallies {
       this.occupancy.set(namespace, members);
     } else {
       this.occupancy.delete(namespace);
-      this.emptySince.set(namespace, this.clock(namespace));
+      this.emptySince.set(namespace, this.clock.timeIn(namespace));
     }
   }
 
@@ -91,7 +100,7 @@ export class Tallies {
   private current<T extends Counter>(counters: LRUCache<string, T>): T[] {
     for (const [key, { labels }] of [...counters.entries()]) {
       const { namespace = "" } = labels;
-      const idle = Math.abs(this.clock(namespace) - (this.emptySince.peek(namespace) ?? 0));
+      const idle = Math.abs(this.clock.timeIn(namespace) - (this.emptySince.peek(namespace) ?? 0));
       if (!this.occupancy.has(namespace) && idle >= KEPT_FOR) counters.delete(key);
     }
     return [...counters.values()];
@@ -109,7 +118,7 @@ export class Tallies {
     const accrual = this.lost.get(key) ?? {
       labels: { namespace, blocker },
       value: 0,
-      bornAt: this.nowMs(),
+      bornAt: this.clock.scheduler.now(),
       members: 0,
       at: 0,
     };
@@ -118,7 +127,7 @@ export class Tallies {
   }
 
   private bringUpToDate(accrual: Accrual): Accrual {
-    const now = this.clock(accrual.labels.namespace ?? "");
+    const now = this.clock.timeIn(accrual.labels.namespace ?? "");
     accrual.value += accrual.members * Math.max(0, now - accrual.at);
     accrual.at = now;
     return accrual;

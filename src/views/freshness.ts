@@ -1,8 +1,8 @@
 /** How far to trust an answer about some namespaces. */
+import type { Engine } from "../engine/engine.js";
 import type { Freshness } from "../model/answers.js";
 import type { Reach } from "../model/queries.js";
 import { formatTime } from "../text/time.js";
-import type { World } from "../engine/clock.js";
 
 const STILL_READING = "The first list of the cluster is still being read.";
 
@@ -10,16 +10,16 @@ function within({ namespace: named, visible }: Reach): (namespace: string) => bo
   return (namespace) => namespace === "" || ((named?.includes(namespace) ?? true) && (visible?.has(namespace) ?? true));
 }
 
-export function freshnessOf(world: World, reach: Reach): Freshness {
+export function freshnessOf(engine: Engine, reach: Reach): Freshness {
   const matters = within(reach);
-  const watches = world.sight.namespaces().filter(({ namespace }) => matters(namespace));
+  const watches = engine.cache.health.namespaces().filter(({ namespace }) => matters(namespace));
   const stale = watches.flatMap(({ namespace, blindSince }) =>
     blindSince === undefined ? [] : [{ namespace, blindSince }],
   );
   const isAllStale = stale.length > 0 && stale.length === watches.length;
-  const unavailable = world.sight.sources(matters).filter(({ up }) => !up);
+  const unavailable = engine.cache.health.sources(matters).filter(({ up }) => !up);
   return {
-    asOf: formatTime(isAllStale ? Math.max(...stale.map(({ blindSince }) => blindSince)) : world.now()),
+    asOf: formatTime(isAllStale ? Math.max(...stale.map(({ blindSince }) => blindSince)) : engine.clock.now()),
     stale: stale.length > 0,
     staleNamespaces: stale
       .filter(({ namespace }) => namespace !== "")
@@ -29,10 +29,10 @@ export function freshnessOf(world: World, reach: Reach): Freshness {
 }
 
 /** Why nothing can be said of these namespaces yet. An empty answer would pass for an all-clear. */
-export function awaited({ readyAt, sight }: World, reach: Reach): string | undefined {
-  if (readyAt === undefined) return sight.podTrouble() ?? STILL_READING;
+export function awaited({ clock, cache: { health } }: Engine, reach: Reach): string | undefined {
+  if (clock.readyAt === undefined) return health.podTrouble() ?? STILL_READING;
   const matters = within(reach);
-  const watches = sight.namespaces().filter(({ namespace }) => matters(namespace));
-  if (!watches[0] || !watches.every(({ namespace }) => sight.isUnlisted(namespace))) return undefined;
-  return sight.podTrouble(watches[0].namespace) ?? STILL_READING;
+  const watches = health.namespaces().filter(({ namespace }) => matters(namespace));
+  if (!watches[0] || !watches.every(({ namespace }) => health.isUnlisted(namespace))) return undefined;
+  return health.podTrouble(watches[0].namespace) ?? STILL_READING;
 }

@@ -1,13 +1,16 @@
+import type { Engine } from "../engine/engine.js";
 import { kindName } from "../resources/kind-names.js";
-import type { MemberMeasure, Measures, WorkloadMeasure } from "../model/measures.js";
-import type { MemberEntry } from "../engine/members/member.js";
+import { catchError, EMPTY, type Observable } from "rxjs";
+import type { Duration, MemberMeasure, Measures, WorkloadMeasure } from "../model/measures.js";
+import type { MemberEntry } from "../engine/entries.js";
 import { roleOfMember } from "./member.js";
 import { Rank } from "../engine/ranking.js";
-import type { Tracker } from "../engine/engine.js";
-import type { WorkloadEntry } from "../engine/workloads/workload.js";
-import type { World } from "../engine/clock.js";
+import type { WorkloadEntry } from "../engine/entries.js";
 
-function measureWorkload(workload: WorkloadEntry, world: World): WorkloadMeasure | undefined {
+/** What the sink of counters has added up. */
+type Counted = Pick<Measures, "totals" | "blockersBegun" | "secondsLost">;
+
+function measureWorkload(workload: WorkloadEntry, engine: Engine): WorkloadMeasure | undefined {
   const { namespace, ref, labels, rollup, rank, since } = workload;
   if (!rollup) return undefined;
   const last = rank <= Rank.Blocked ? workload.troubles?.last : undefined;
@@ -19,7 +22,7 @@ function measureWorkload(workload: WorkloadEntry, world: World): WorkloadMeasure
     desired: rollup.desired,
     ready: rollup.ready,
     stuck: rank === Rank.Stuck,
-    blockedSeconds: last && Math.max(0, world.clock(namespace) - since),
+    blockedSeconds: last && Math.max(0, engine.clock.timeIn(namespace) - since),
     blockers: last?.blockers ?? [],
     culprits: last?.culprits ?? [],
     flags: rollup.failure ? [...rollup.flags, "replicaFailure"] : rollup.flags,
@@ -27,24 +30,24 @@ function measureWorkload(workload: WorkloadEntry, world: World): WorkloadMeasure
     recovering: last !== undefined && rollup.blockedSince === undefined,
     failure: failure && {
       reason: failure.run.error?.reason ?? "Failed",
-      seconds: Math.max(0, world.clock(namespace) - failure.run.at),
+      seconds: Math.max(0, engine.clock.timeIn(namespace) - failure.run.at),
       witnessed: failure.witnessed,
       blockers: failure.blockers,
     },
   };
 }
 
-function measureMember(member: MemberEntry, world: World): MemberMeasure {
-  const { workload, name, pod, history, spell } = member;
-  const now = world.clock(member.namespace);
+function measureMember(member: MemberEntry, engine: Engine): MemberMeasure {
+  const { workload, name, pod, timeline, spell } = member;
+  const now = engine.clock.timeIn(member.namespace);
   return {
     workload,
     name,
     isPod: pod !== undefined,
     node: pod?.node,
-    role: roleOfMember(member, world),
-    state: history.state,
-    secondsInState: history.secondsInState(now),
+    role: roleOfMember(member, engine),
+    state: timeline.state,
+    secondsInState: timeline.secondsInState(now),
     spell: spell && {
       type: spell.finding.blocker.type,
       cause: spell.finding.blocker.cause,
@@ -55,30 +58,29 @@ function measureMember(member: MemberEntry, world: World): MemberMeasure {
 }
 
 /** The blocked lead the ranking; those that are merely not ready fill what room is left. */
-function worstMembers({ roster }: Tracker, limit: number): MemberEntry[] {
+function worstMembers(engine: Engine, limit: number): MemberEntry[] {
   const worst: MemberEntry[] = [];
-  roster.index.troubled.walk((member) => worst.length < limit && (member.settled || worst.push(member) > 0));
+  engine.members.index.troubled.walk((member) => worst.length < limit && (member.settled || worst.push(member) > 0));
   return worst;
 }
 
-export function measuresOf(tracker: Tracker): Measures {
-  const { world, homes, roster, workloads } = tracker;
+export function measuresOf(engine: Engine, counters: Counted, durations$: Observable<Duration>): Measures {
   return {
-    now: () => world.scheduler.now(),
-    totals: (which) => world.tallies.totals(which),
-    blockersBegun: () => world.tallies.blockersBegun(),
-    secondsLost: () => world.tallies.secondsLost(),
-    workloads: () => [...workloads.troubled].flatMap((workload) => measureWorkload(workload, world) ?? []),
+    now: () => engine.clock.scheduler.now(),
+    totals: (which) => counters.totals(which),
+    blockersBegun: () => counters.blockersBegun(),
+    secondsLost: () => counters.secondsLost(),
+    workloads: () => [...engine.workloads.troubled].flatMap((workload) => measureWorkload(workload, engine) ?? []),
     members(limit) {
-      const shown = worstMembers(tracker, limit).map((member) => measureMember(member, world));
-      return { shown, dropped: roster.index.unsettled - shown.length };
+      const shown = worstMembers(engine, limit).map((member) => measureMember(member, engine));
+      return { shown, dropped: engine.members.index.unsettled - shown.length };
     },
-    sources: () => world.sight.sources(),
+    sources: () => engine.cache.health.sources(),
     namespaces: () =>
-      world.sight
+      engine.cache.health
         .namespaces()
         .flatMap(({ namespace, blindSince }) => (namespace ? [{ namespace, stale: blindSince !== undefined }] : [])),
-    workloadKinds: () => [...homes.kinds.values()].map(kindName),
-    onDuration: (listener) => void roster.durations.subscribe(listener),
+    workloadKinds: () => engine.workloads.kinds().map(kindName),
+    onDuration: (listener) => void durations$.pipe(catchError(() => EMPTY)).subscribe(listener),
   };
 }

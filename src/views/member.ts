@@ -1,4 +1,5 @@
 /** A member as the answers show it. */
+import type { Engine } from "../engine/engine.js";
 import { own } from "../model/objects.js";
 import type { Member, MemberDetail } from "../model/answers.js";
 import type { Blocker } from "../model/blocker.js";
@@ -11,9 +12,7 @@ import type { Controller } from "../workloads/demand.js";
 import { containerStateOf } from "../workloads/flags.js";
 import { linkOf, roleOf } from "../workloads/grouping.js";
 import { isOutdated } from "../workloads/revisions.js";
-import type { Homes } from "../engine/owner-index.js";
-import { controllerUidOf, type MemberEntry } from "../engine/members/member.js";
-import type { World } from "../engine/clock.js";
+import type { MemberEntry } from "../engine/entries.js";
 
 /** For a member that nothing holds up. */
 const SUMMARIES: Readonly<Record<State, string>> = {
@@ -52,22 +51,22 @@ function unreadyByDesign({ spec, statuses }: PodRecord, now: Seconds): string | 
   return undefined;
 }
 
-export function controllerOf(member: MemberEntry, homes: Homes): Controller | undefined {
-  return homes.controller(controllerUidOf(member));
+export function controllerOf(member: MemberEntry, engine: Engine): Controller | undefined {
+  return engine.owners.controller(member.controllerUid);
 }
 
-export function ownerOf(member: MemberEntry, homes: Homes): Member["owner"] {
-  const owner = member.pod ? member.pod.owner : controllerOf(member, homes);
+export function ownerOf(member: MemberEntry, engine: Engine): Member["owner"] {
+  const owner = member.pod ? member.pod.owner : controllerOf(member, engine);
   return owner ? { group: owner.group, kind: owner.kind, name: owner.name } : null;
 }
 
-export function roleOfMember({ subject }: MemberEntry, world: World): string | undefined {
-  return ("role" in subject ? subject.role : undefined) ?? roleOf(subject, world.settings.groupings);
+export function roleOfMember({ subject }: MemberEntry, engine: Engine): string | undefined {
+  return ("role" in subject ? subject.role : undefined) ?? roleOf(subject, engine.settings.groupings);
 }
 
-function outdated(member: MemberEntry, homes: Homes): boolean {
-  const owner = controllerOf(member, homes);
-  const above = homes.controller(owner?.owner?.uid);
+function outdated(member: MemberEntry, engine: Engine): boolean {
+  const owner = controllerOf(member, engine);
+  const above = engine.owners.controller(owner?.owner?.uid);
   if (owner?.type !== "controller") return false;
   return isOutdated(member.subject.labels, owner, above?.type === "controller" ? above : undefined);
 }
@@ -86,24 +85,24 @@ function blockerOf(finding: Finding | undefined, link: string | undefined): Bloc
   return link === undefined ? finding.blocker : { ...finding.blocker, facts: { ...finding.blocker.facts, link } };
 }
 
-export function describeMember(member: MemberEntry, world: World, homes: Homes): Member {
-  const { pod, history, spell, notes, finding } = member;
-  const link = linkOf(member.subject, world.settings.groupings);
+export function describeMember(member: MemberEntry, engine: Engine): Member {
+  const { pod, timeline, spell, notes, finding } = member;
+  const link = linkOf(member.subject, engine.settings.groupings);
   return {
     namespace: member.namespace,
     name: member.name,
     uid: pod?.uid ?? null,
     count: member.count,
     node: pod?.node ?? null,
-    role: roleOfMember(member, world) ?? null,
-    labels: carriedLabels(member, world.settings.labels),
+    role: roleOfMember(member, engine) ?? null,
+    labels: carriedLabels(member, engine.settings.labels),
     workload: member.workload.ref,
-    owner: ownerOf(member, homes),
-    outdated: outdated(member, homes),
-    summary: finding?.summary ?? plainSummary(history.state, pod, world.clock(member.namespace)),
-    state: history.state,
-    stateSince: formatTime(history.stateSince),
-    secondsInState: history.secondsInState(world.clock(member.namespace)),
+    owner: ownerOf(member, engine),
+    outdated: outdated(member, engine),
+    summary: finding?.summary ?? plainSummary(timeline.state, pod, engine.clock.timeIn(member.namespace)),
+    state: timeline.state,
+    stateSince: formatTime(timeline.stateSince),
+    secondsInState: timeline.secondsInState(engine.clock.timeIn(member.namespace)),
     estimated: member.estimated || (spell?.estimated ?? false),
     blocked: spell !== undefined,
     stuck: spell?.stuck ?? false,
@@ -116,21 +115,21 @@ export function describeMember(member: MemberEntry, world: World, homes: Homes):
   };
 }
 
-export function describeInDetail(member: MemberEntry, world: World, homes: Homes): MemberDetail {
-  const timeline = member.history.entries().map(({ at, state, blocker }) => ({
+export function describeInDetail(member: MemberEntry, engine: Engine): MemberDetail {
+  const timeline = member.timeline.entries().map(({ at, state, blocker }) => ({
     at: formatTime(at),
     state,
     blocker: blocker?.type ?? null,
     cause: blocker?.cause ?? null,
   }));
-  return { ...describeMember(member, world, homes), timeline };
+  return { ...describeMember(member, engine), timeline };
 }
 
 /** A member that is going, as it stood when it was last blocked; undefined if it was not. */
-export function describeDeparted(member: MemberEntry, world: World, homes: Homes): MemberDetail | undefined {
-  const { state, spell } = member.notes?.parting ?? { state: member.history.state, spell: member.spell };
+export function describeDeparted(member: MemberEntry, engine: Engine): MemberDetail | undefined {
+  const { state, spell } = member.notes?.lastBlocked ?? { state: member.timeline.state, spell: member.spell };
   if (!spell) return undefined;
-  const detail = describeInDetail(member, world, homes);
+  const detail = describeInDetail(member, engine);
   const run = detail.timeline.findLast(
     (entry, index) => entry.state === state && detail.timeline[index - 1]?.state !== state,
   );
@@ -143,6 +142,6 @@ export function describeDeparted(member: MemberEntry, world: World, homes: Homes
     stuck: spell.stuck,
     blockedSince: formatTime(spell.since),
     blocker: blockerOf(spell.finding, detail.link ?? undefined),
-    departedAt: formatTime(world.clock(member.namespace)),
+    departedAt: formatTime(engine.clock.timeIn(member.namespace)),
   };
 }

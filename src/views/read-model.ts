@@ -1,6 +1,8 @@
+import type { Engine } from "../engine/engine.js";
 import type {
   Culprit,
   CulpritsAnswer,
+  Departed,
   Freshness,
   Halted,
   Member,
@@ -27,17 +29,17 @@ import { marksOf, refOf } from "../workloads/grouping.js";
 import { runOf } from "../workloads/runs.js";
 import { filterOf, memberFilterOf, type MemberReader, type Reader } from "./filters.js";
 import { awaited, freshnessOf } from "./freshness.js";
-import type { MemberEntry } from "../engine/members/member.js";
+import type { MemberEntry } from "../engine/entries.js";
 import { controllerOf, describeInDetail, describeMember, ownerOf } from "./member.js";
-import { Review } from "../engine/workloads/outcomes.js";
+import { OutcomeReview } from "../engine/workloads/outcomes.js";
 import { namespacesIn } from "./namespaces.js";
 import { Rank, type Ranked, Ranking } from "../engine/ranking.js";
-import { culpritKey, rollUp, type Rollup } from "../engine/workloads/rollup.js";
-import type { Departed } from "../engine/members/member-store.js";
-import type { Tracker } from "../engine/engine.js";
-import type { WorkloadEntry } from "../engine/workloads/workload.js";
+import { culpritKey, rollUp } from "../engine/workloads/rollup.js";
+import type { WorkloadEntry } from "../engine/entries.js";
 import { describeWorkload } from "./workload.js";
-import { OWNER_RESOURCES } from "../engine/clock.js";
+import { Lister } from "../engine/lister.js";
+import type { Rollup } from "../engine/workloads/status.js";
+import type { DesiredState } from "../workloads/desired-state.js";
 
 const MOST_HALTED = 20;
 
@@ -71,8 +73,8 @@ function censored<T extends Member>(member: T, visible: Filter["visible"]): T {
   return { ...member, blocker: { ...blocker, blockedBy } };
 }
 
-/** Answers questions from the tracker's indexes, and changes nothing. */
-export class TrackerReadModel implements ReadModel {
+/** Answers questions from the engine's indexes, and changes nothing. */
+export class EngineReadModel implements ReadModel {
   private readonly memberReader: MemberReader<MemberEntry> = {
     namespace: ({ namespace }) => namespace,
     workload: ({ workload }) => workload.ref,
@@ -80,26 +82,29 @@ export class TrackerReadModel implements ReadModel {
     stuck: ({ rank }) => rank === Rank.Stuck,
     blocked: ({ rank }) => rank <= Rank.Blocked,
     name: ({ name }) => name,
-    state: ({ history }) => history.state,
+    state: ({ timeline }) => timeline.state,
     node: ({ pod }) => pod?.node,
     labels: ({ subject }) => subject.labels,
-    owner: (member) => ownerOf(member, this.tracker.homes),
+    owner: (member) => ownerOf(member, this.engine),
   };
 
-  constructor(private readonly tracker: Tracker) {}
+  constructor(
+    private readonly engine: Engine,
+    private readonly departedMembers: readonly Departed[],
+  ) {}
 
   waitingFor(reach: Reach = {}): string | undefined {
-    return awaited(this.tracker.world, reach);
+    return awaited(this.engine, reach);
   }
 
   freshness(reach: Reach = {}): Freshness {
-    return freshnessOf(this.tracker.world, reach);
+    return freshnessOf(this.engine, reach);
   }
 
   namespaces(scope?: NamespaceScope): readonly string[] {
-    if (scope) return namespacesIn(this.tracker, scope);
-    const namespaces = new Set(this.tracker.roster.departed.map(({ member }) => member.namespace));
-    for (const { namespace } of this.tracker.homes.workloads.values()) namespaces.add(namespace);
+    if (scope) return namespacesIn(this.engine, this.departedMembers, scope);
+    const namespaces = new Set(this.departedMembers.map(({ member }) => member.namespace));
+    for (const { namespace } of this.engine.workloads.all()) namespaces.add(namespace);
     // A reader must be told that a namespace is stale, though nothing is known of it.
     for (const { namespace } of this.freshness().staleNamespaces) namespaces.add(namespace);
     return [...namespaces].sort();
@@ -107,9 +112,9 @@ export class TrackerReadModel implements ReadModel {
 
   members(query: MemberQuery): MembersAnswer {
     if (query.departed) return this.departed(query);
-    const { world, homes } = this.tracker;
+    const { engine } = this;
     const { items, ...page } = this.candidates(query).page(query, memberFilterOf(query, this.memberReader));
-    const members = items.map((member) => censored(describeMember(member, world, homes), query.visible));
+    const members = items.map((member) => censored(describeMember(member, engine), query.visible));
     return { ...this.freshness(query), ...page, members };
   }
 
@@ -118,7 +123,7 @@ export class TrackerReadModel implements ReadModel {
     const isAboutPods = query.state ?? query.node ?? query.continue ?? (query.departed || undefined);
     const matches = filterOf({ namespace, visible, workload: names, kind, blocker, cause }, WORKLOAD_READER);
     const isKind = target && kindMatcher(target.kind);
-    const halted = [...(isAboutPods === undefined ? this.tracker.workloads.troubled : [])].filter((workload) => {
+    const halted = [...(isAboutPods === undefined ? this.engine.workloads.troubled : [])].filter((workload) => {
       const { ref, outcomes, rollup, controllers } = workload;
       // A bare pod's failure is its member's.
       if (!(outcomes?.failure ?? rollup?.halt) || ref.kind === "Pod" || matches?.(workload) === false) return false;
@@ -134,12 +139,12 @@ export class TrackerReadModel implements ReadModel {
   }
 
   member(namespace: string, name: string, visible?: Filter["visible"]): MemberDetail | undefined {
-    const { world, homes, roster } = this.tracker;
+    const { engine } = this;
     const isIt = (member: Pick<Member, "namespace" | "name">): boolean =>
       member.name === name && member.namespace === namespace;
-    const pod = world.store.find("pods", namespace, name);
-    const member = (pod && homes.members.get(pod.uid)) ?? [...roster.index.absent].find(isIt);
-    const detail = member && !member.hidden ? describeInDetail(member, world, homes) : undefined;
+    const pod = engine.cache.records.find("pods", namespace, name);
+    const member = (pod && engine.members.get(pod.uid)) ?? [...engine.members.index.absent].find(isIt);
+    const detail = member && !member.hidden ? describeInDetail(member, engine) : undefined;
     return detail && censored(detail, visible);
   }
 
@@ -150,18 +155,18 @@ export class TrackerReadModel implements ReadModel {
       failed === undefined
         ? filter
         : (each: WorkloadEntry) => (each.outcomes?.failure !== undefined) === failed && filter?.(each) !== false;
-    const { items, ...page } = this.tracker.workloads.ranking.page(query, matches);
+    const { items, ...page } = this.engine.workloads.ranking.page(query, matches);
     return { ...this.freshness(query), ...page, workloads: items.map((workload) => this.whole(workload)) };
   }
 
   workload(namespace: string, kind: string, name: string): Workload | undefined {
-    const { homes } = this.tracker;
+    const { engine } = this;
     const isKind = kindMatcher(kind);
-    const top = homes.named(namespace, name).find(({ ref, shown }) => shown && isKind(ref));
+    const top = engine.workloads.named(namespace, name).find(({ ref, shown }) => shown && isKind(ref));
     if (top) return this.whole(top);
 
     const root = this.objectsNamed(namespace, name).find((each) => isKind(refOf(each)));
-    const workload = root && homes.workloadOf(root.uid);
+    const workload = root && engine.owners.workloadOf(root.uid);
     if (!root || !workload?.shown) return undefined;
     const members = [...workload.members];
     if (root.type === "pod")
@@ -174,7 +179,7 @@ export class TrackerReadModel implements ReadModel {
     const children = [...workload.controllers.values()].filter(({ owner }) => owner?.uid === root.uid);
     const family = new Set([root, ...children]);
     const isOurs = (member: MemberEntry): boolean => {
-      const controller = controllerOf(member, homes);
+      const controller = controllerOf(member, engine);
       return controller !== undefined && family.has(controller);
     };
     return this.part(workload, refOf(root), [...family], members.filter(isOurs));
@@ -183,7 +188,7 @@ export class TrackerReadModel implements ReadModel {
   culprits({ limit = Infinity, ...query }: CulpritQuery): CulpritsAnswer {
     const matches = filterOf(query, WORKLOAD_READER);
     const found = new Map<string, { culprit: CulpritRef; members: number; since: number; workloads: number }>();
-    for (const workload of this.tracker.workloads.troubled) {
+    for (const workload of this.engine.workloads.troubled) {
       if (matches?.(workload) === false) continue;
       for (const each of workload.rollup?.culprits ?? []) {
         const key = culpritKey(each.culprit);
@@ -205,32 +210,32 @@ export class TrackerReadModel implements ReadModel {
   }
 
   private objectsNamed(namespace: string, name: string): (PodRecord | Controller)[] {
-    return OWNER_RESOURCES.map((resource) => this.tracker.world.store.find(resource, namespace, name)).filter(
-      (record) => record?.type === "pod" || record?.type === "controller" || record?.type === "custom",
-    );
+    return this.engine.owners.resources
+      .map(({ resource }) => this.engine.cache.records.find(resource, namespace, name))
+      .filter((record) => record?.type === "pod" || record?.type === "controller" || record?.type === "custom");
   }
 
   /** A question about named workloads need not look at the members of any other. */
   private candidates(query: MemberQuery): Ranking<MemberEntry> {
     const { namespace: namespaces, workload, target } = query;
-    const { homes, roster } = this.tracker;
+    const { engine } = this;
     const names = workload ?? (target && [target.name]);
-    if (!namespaces || !names) return roster.index.candidates(query);
+    if (!namespaces || !names) return engine.members.index.candidates(query);
     const workloads = namespaces.flatMap((namespace) =>
       names.flatMap((name) => [
-        ...homes.named(namespace, name),
-        ...this.objectsNamed(namespace, name).flatMap(({ uid }) => homes.workloadOf(uid) ?? []),
+        ...engine.workloads.named(namespace, name),
+        ...this.objectsNamed(namespace, name).flatMap(({ uid }) => engine.owners.workloadOf(uid) ?? []),
       ]),
     );
     // An owner that is not watched, or an absent pod, is in no index.
-    if (workloads.length === 0 && target) return roster.index.candidates(query);
+    if (workloads.length === 0 && target) return engine.members.index.candidates(query);
     return Ranking.of([...new Set(workloads)].flatMap(({ members }) => [...members].filter(({ hidden }) => !hidden)));
   }
 
   /** The last to go come first. */
   private departed(query: MemberQuery): MembersAnswer {
     const ranking = new Ranking<Departed & Ranked>();
-    this.tracker.roster.departed.forEach((departed) => {
+    this.departedMembers.forEach((departed) => {
       const { namespace, name, uid, departedAt, blockedSince } = departed.member;
       const id = `${uid ?? ""} ${blockedSince ?? ""}`;
       ranking.add({ ...departed, rank: 0, since: -Date.parse(departedAt ?? ""), namespace, name, id });
@@ -239,16 +244,25 @@ export class TrackerReadModel implements ReadModel {
     return { ...this.freshness(query), ...page, members: items.map(({ member }) => censored(member, query.visible)) };
   }
 
-  private rollUp(controllers: readonly Controller[], members: readonly MemberEntry[]): Rollup {
+  private desiredStateOf(
+    { namespace, outcomes }: WorkloadEntry,
+    controllers: readonly Controller[],
+    members: readonly MemberEntry[],
+  ): DesiredState {
+    const { cache, desiredStates } = this.engine;
+    return desiredStates.of(controllers, members, new Lister(cache, namespace), outcomes);
+  }
+
+  private rollUp(workload: WorkloadEntry, controllers: readonly Controller[], members: readonly MemberEntry[]): Rollup {
     return rollUp(
-      this.tracker.workloads.survey(controllers, members),
+      this.desiredStateOf(workload, controllers, members),
       members.filter(({ hidden }) => !hidden),
     );
   }
 
   private whole(workload: WorkloadEntry): Workload {
     const { namespace, ref, labels, troubles, rank, since } = workload;
-    const rollup = workload.rollup ?? this.rollUp([...workload.controllers.values()], [...workload.members]);
+    const rollup = workload.rollup ?? this.rollUp(workload, [...workload.controllers.values()], [...workload.members]);
     const blockedSince = rank <= Rank.Blocked ? since : undefined;
     const [failure, stuck] = [workload.outcomes?.failure, rank === Rank.Stuck];
     return describeWorkload({ namespace, ref, labels, troubles, rollup, failure, blockedSince, stuck });
@@ -261,11 +275,19 @@ export class TrackerReadModel implements ReadModel {
     controllers: readonly Controller[],
     members: readonly MemberEntry[],
   ): Workload {
-    const { world, workloads } = this.tracker;
+    const { engine } = this;
     const { namespace, labels } = workload;
-    const rollup = this.rollUp(controllers, members);
+    const rollup = this.rollUp(workload, controllers, members);
     const run = controllers[0] && runOf(controllers[0]);
-    const review = run?.error && new Review(world, workload, workloads.survey(controllers, members));
+    const review =
+      run?.error &&
+      new OutcomeReview(
+        workload,
+        this.desiredStateOf(workload, controllers, members),
+        new Lister(engine.cache, namespace),
+        engine.clock.now(),
+        workload.outcomes,
+      );
     const failure = review && { run, blockers: review.blockersOf(run), witnessed: false };
     const stuck = rollup.flags.includes("membersStuck");
     return describeWorkload({ namespace, ref, labels, rollup, failure, blockedSince: rollup.blockedSince, stuck });

@@ -6,8 +6,7 @@ import { own } from "../model/objects.js";
 import type { Seconds } from "../model/values.js";
 import { formatTime } from "../text/time.js";
 import { ROLLUP_FLAGS, type RollupFlag, type WorkloadPhase } from "../model/vocabulary.js";
-import type { Rollup } from "../engine/workloads/rollup.js";
-import type { Troubles } from "../engine/workloads/workload.js";
+import type { Rollup, Troubles } from "../engine/workloads/status.js";
 
 export interface Standing extends WorkloadName {
   readonly rollup: Rollup;

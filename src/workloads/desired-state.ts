@@ -61,7 +61,7 @@ function phaseOf(parts: readonly Part[]): WorkloadPhase {
   }).phase;
 }
 
-export function survey(
+export function desiredStateOf(
   controllers: readonly Controller[],
   pods: readonly PodRecord[],
   around: ControllerContext,

@@ -26,15 +26,15 @@ export async function demo(command: Command): Promise<void> {
   const options = await resolveOptions(command);
   const log = createLogger(options.logLevel);
   const warn = warnerOf(log);
-  const tracking = await openFile(RECORDING, options, warn);
+  const pipeline = await openFile(RECORDING, options, warn);
   const openedAt = performance.now();
   // Past the end the last picture stays, and only the clock goes on.
   const play = (): void => {
-    tracking.replay.advanceTo(tracking.newest - LIVE_SECONDS + Math.floor((performance.now() - openedAt) / 1000));
+    pipeline.replay.advanceTo(pipeline.newest - LIVE_SECONDS + Math.floor((performance.now() - openedAt) / 1000));
   };
   const onStart = (url: string): void => {
     play();
     console.log(banner(url));
   };
-  await runDaemon({ tracking, options, log, warn, notice: NOTICE, onStart, eachSecond: play });
+  await runDaemon({ pipeline, options, log, warn, notice: NOTICE, onStart, eachSecond: play });
 }

@@ -4,12 +4,12 @@ import { connect, NoKubeconfigError } from "../../kube/connect.js";
 import { formatTime } from "../../text/time.js";
 import { kubernetesAccess } from "../../serve/access.js";
 import { Reviews } from "../../serve/reviews.js";
-import { StateKeeper } from "../../sinks/state/saver.js";
+import { StateSaver } from "../../sinks/state/saver.js";
 import { type Daemon, runDaemon } from "../daemon.js";
 import { keepHeapSmall } from "../heap.js";
 import { createLogger, sourceLogger, warnerOf } from "../log.js";
 import { resolveOptions } from "../options.js";
-import { clusterChanges, startTracking } from "../wiring.js";
+import { clusterChanges, pipelineOn } from "../wiring.js";
 
 type Basics = Pick<Daemon, "options" | "log" | "warn">;
 
@@ -19,24 +19,22 @@ async function serveCluster({ options, log, warn }: Basics): Promise<void> {
     throw new Error(`${cause.message} To look around without a cluster, run holdup demo.`, { cause });
   });
   log.info({ server: client.server, namespaces: options.namespace }, "Watching the cluster.");
-  const keeper =
-    options.stateFile === undefined ? undefined : new StateKeeper(options.stateFile, client.identity, warn);
+  const saver = options.stateFile === undefined ? undefined : new StateSaver(options.stateFile, client.identity, warn);
   const changes = clusterChanges(client, options, warn).pipe(tap(sourceLogger(log)));
-  const tracking = startTracking(changes, options, warn, { scheduler: client.clock, saved: await keeper?.load() });
+  const pipeline = pipelineOn(changes, options, warn, { scheduler: client.clock, saver, saved: await saver?.load() });
 
   const guarded = options.auth === "kubernetes";
   if (guarded && !options.tlsCert)
     warn("Readers' tokens arrive unencrypted. Add --tls-cert and --tls-key, unless a proxy does TLS.");
   await runDaemon({
-    tracking,
+    pipeline,
     options,
     log,
     warn,
-    access: guarded ? kubernetesAccess(new Reviews(client), tracking.model, warn) : undefined,
-    stateFileErrors: () => keeper?.errors ?? 0,
-    eachSecond: keeper && (() => void keeper.tick(tracking.tracker)),
+    access: guarded ? kubernetesAccess(new Reviews(client), pipeline.model, warn) : undefined,
+    stateFileErrors: () => saver?.errors ?? 0,
   });
-  await keeper?.save(tracking.tracker);
+  await saver?.save(pipeline);
 }
 
 /** A file says nothing of what came after it, so the clock stands at its end. */
@@ -44,13 +42,13 @@ async function serveFile(path: string, basics: Basics): Promise<void> {
   const { options, warn } = basics;
   if (options.auth !== "none" || options.stateFile !== undefined)
     throw new Error("--auth and --state-file need a cluster. Leave them out with --from.");
-  const tracking = await (await import("../from-file.js")).openFile(path, options, warn);
+  const pipeline = await (await import("../from-file.js")).openFile(path, options, warn);
   await runDaemon({
     ...basics,
-    tracking,
-    notice: `This is a saved ${tracking.kind} as of ${formatTime(tracking.newest)}, not a live cluster.`,
+    pipeline,
+    notice: `This is a saved ${pipeline.kind} as of ${formatTime(pipeline.newest)}, not a live cluster.`,
     onStart: () => {
-      tracking.replay.advanceTo(tracking.newest);
+      pipeline.replay.advanceTo(pipeline.newest);
     },
   });
 }

@@ -1,7 +1,7 @@
 import { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import type { Command } from "commander";
-import { filter, firstValueFrom } from "rxjs";
+import { filter } from "rxjs";
 import type { StatusAnswer } from "../../model/answers.js";
 import type { ReadModel } from "../../model/queries.js";
 import { formatTime } from "../../text/time.js";
@@ -32,21 +32,21 @@ interface View {
 const DAEMON_FLAGS = ["token", "tokenFile", "certificateAuthority"];
 
 async function lookAtCluster(options: Options): Promise<ReadModel> {
-  const [{ connect }, { clusterChanges, failingEarly, startTracking }] = await Promise.all([
+  const [{ connect }, { clusterChanges, failingEarly, pipelineOn, runUntil }] = await Promise.all([
     import("../../kube/connect.js"),
     import("../wiring.js"),
   ]);
   const client = await connect({ kubeconfig: options.kubeconfig, context: options.context });
   const changes = failingEarly(clusterChanges(client, options, warn));
-  const { model, turns } = startTracking(changes, options, warn, { scheduler: client.clock });
-  await firstValueFrom(turns.pipe(filter(() => model.waitingFor() === undefined)));
-  return model;
+  const pipeline = pipelineOn(changes, options, warn, { scheduler: client.clock });
+  await runUntil(pipeline, pipeline.transitions$.pipe(filter(({ type }) => type === "ready")));
+  return pipeline.model;
 }
 
 async function lookAtFile(path: string, options: Options, now: number | undefined): Promise<ReadModel> {
   const { openFile } = await import("../from-file.js");
-  const { model, turns, replay, kind, newest } = await openFile(path, options, warn, now);
-  const subscription = turns.subscribe();
+  const { model, start, replay, kind, newest } = await openFile(path, options, warn, now);
+  const subscription = start();
   replay.advanceTo(now ?? newest);
   subscription.unsubscribe();
   if (model.waitingFor() !== undefined)

@@ -1,5 +1,17 @@
 import type { Command } from "commander";
-import { filter, finalize, firstValueFrom, ignoreElements, map, merge, timer } from "rxjs";
+import {
+  auditTime,
+  EMPTY,
+  expand,
+  filter,
+  finalize,
+  map,
+  type Observable,
+  of,
+  startWith,
+  switchMap,
+  timer,
+} from "rxjs";
 import { connect } from "../../kube/connect.js";
 import type { ReadModel } from "../../model/queries.js";
 import type { WaitFlags } from "../commands/wait.js";
@@ -8,15 +20,18 @@ import { screen, warn } from "../terminal.js";
 import { duration, durationOrNever, named } from "../values.js";
 import { type Display, liveDisplay, plainDisplay } from "../wait/display.js";
 import { parseFailOn } from "../wait/fail-on.js";
-import { EXIT_CODES, referee, type Rules } from "../wait/referee.js";
+import { EXIT_CODES, Referee, type Rules } from "../wait/referee.js";
 import { type Ending, jsonReport, textReport } from "../wait/report.js";
 import { sight } from "../wait/sighting.js";
 import { parseWaitTarget, type Target } from "../wait/target.js";
-import { clusterChanges, failingEarly, startTracking } from "../wiring.js";
+import { clusterChanges, failingEarly, pipelineOn, runUntil } from "../wiring.js";
 
-const LOOK_EVERY_MS = 250;
+/** A rollout changes many members at once, and one look covers them all. */
+const GATHER_MS = 100;
 /** Even `--timeout 0` must first read the cluster. */
 const FIRST_LIST_SECONDS = 30;
+/** Far below the longest delay that a timer can hold. */
+const LONGEST_SLEEP_SECONDS = 3600;
 
 export async function wait(typed: string, command: Command): Promise<void> {
   const flags = command.opts<WaitFlags>();
@@ -34,14 +49,21 @@ export async function wait(typed: string, command: Command): Promise<void> {
     warn(message);
   };
   const changes = clusterChanges(client, { ...options, namespace: [target.namespace] }, onWarning);
-  const { model, turns } = startTracking(failingEarly(changes), options, onWarning, { scheduler: client.clock });
-  const looks = timer(0, LOOK_EVERY_MS).pipe(map(watcher(model, target, rules, display)));
-  const ending = await firstValueFrom(
-    merge(turns.pipe(ignoreElements()), looks).pipe(
-      filter((each) => each !== undefined),
-      finalize(() => display?.clear()),
-    ),
+  const pipeline = pipelineOn(failingEarly(changes), options, onWarning, { scheduler: client.clock });
+  const { model, transitions$ } = pipeline;
+  const look = watcher(model, target, rules, display);
+  // One look after each change, and one when time alone could bring a verdict or change the display.
+  const lookAgain = ({ againInMs }: Look): Observable<Look> =>
+    againInMs === undefined ? EMPTY : timer(againInMs).pipe(map(look));
+  const endings$ = transitions$.pipe(
+    auditTime(GATHER_MS),
+    startWith(undefined),
+    switchMap(() => of(look()).pipe(expand(lookAgain))),
+    map(({ ending }) => ending),
+    filter((ending) => ending !== undefined),
+    finalize(() => display?.clear()),
   );
+  const ending = await runUntil(pipeline, endings$);
 
   process.exitCode = EXIT_CODES[ending.verdict.outcome];
   process.stdout.write(flags.output === "json" ? jsonReport(ending) : textReport(ending, model, screen()));
@@ -63,20 +85,31 @@ function displayOf({ quiet, output }: WaitFlags, target: Target, { timeout }: Ru
   return canRedraw ? liveDisplay(stream, target, { timeout, color: screen().color }) : plainDisplay(stream, target);
 }
 
-/** Gives a function that takes one look, shows it, and gives the ending once there is one. */
-function watcher(model: ReadModel, target: Target, rules: Rules, display?: Display): () => Ending | undefined {
-  const judge = referee(rules);
+/** The wait has ended, or goes on. */
+interface Look {
+  readonly ending?: Ending;
+  readonly againInMs?: number;
+}
+
+/** Gives a function that takes one look, and shows it. */
+function watcher(model: ReadModel, target: Target, rules: Rules, display?: Display): () => Look {
+  const referee = new Referee(rules);
   const startedAt = performance.now();
   return () => {
     const elapsed = (performance.now() - startedAt) / 1000;
+    const again = (at: number): Look => ({
+      againInMs: Math.ceil(Math.min(at - elapsed, LONGEST_SLEEP_SECONDS) * 1000),
+    });
     const unread = model.waitingFor();
     if (unread !== undefined) {
-      if (elapsed < Math.max(rules.timeout, FIRST_LIST_SECONDS)) return undefined;
+      const patience = Math.max(rules.timeout, FIRST_LIST_SECONDS);
+      if (elapsed < patience) return again(patience);
       throw new Error(`Time ran out before the cluster could be seen. ${unread}`);
     }
     const sighting = sight(model, target);
-    const verdict = judge(sighting, elapsed);
-    if (!verdict) display?.show(sighting, elapsed);
-    return verdict && { target, verdict, sighting };
+    const verdict = referee.judge(sighting, elapsed);
+    if (verdict) return { ending: { target, verdict, sighting } };
+    display?.show(sighting, elapsed);
+    return again(Math.min(referee.nextDeadline(sighting, elapsed), display?.nextRefresh(elapsed) ?? Infinity));
   };
 }

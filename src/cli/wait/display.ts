@@ -9,6 +9,8 @@ import { labelOf, type Target } from "./target.js";
 
 export interface Display {
   show(sighting: Sighting, elapsed: number): void;
+  /** The next `elapsed` at which it has something to show, though nothing changes. */
+  nextRefresh(elapsed: number): number;
   /** Makes way for other output. */
   clear(): void;
 }
@@ -64,6 +66,7 @@ export function plainDisplay(screen: Screen, target: Target): Display {
       for (const line of news) screen.write(`[${formatDuration(elapsed).padStart(6)}] ${terminalText(line)}\n`);
     },
     clear: () => undefined,
+    nextRefresh: () => lastSaidAt + HEARTBEAT_SECONDS,
   };
 }
 
@@ -103,6 +106,7 @@ export function liveDisplay(screen: Screen, target: Target, options: { timeout: 
       while (shown > 0 && frame(shown).length > height) shown--;
       draw(frame(shown).slice(0, height));
     },
+    nextRefresh: (elapsed) => Math.floor(elapsed) + 1,
     clear() {
       draw([]);
     },

@@ -25,24 +25,27 @@ const CONFIRM_SECONDS = 2;
 /** A resource that could not be read even once by then is more likely forbidden than briefly down. */
 const FIRST_SIGHT_SECONDS = 15;
 
-/** Gives a function to call with each sighting and the seconds since the wait began. */
-export function referee(rules: Rules): (sighting: Sighting, elapsed: number) => Verdict | undefined {
-  let hopelessSince: number | undefined;
-  let haltedSince: number | undefined;
-  let hasSeen = false;
+/** `elapsed` is always the seconds since the wait began. */
+export class Referee {
+  private hopelessSince?: number;
+  private haltedSince?: number;
+  private hasSeen = false;
 
-  return (sighting, elapsed) => {
+  constructor(private readonly rules: Rules) {}
+
+  judge(sighting: Sighting, elapsed: number): Verdict | undefined {
+    const { rules } = this;
     const { blind, workload, members } = sighting;
     const isOver = elapsed >= rules.timeout;
     const culprit = blind ? undefined : members.find((member) => endsTheWait(member, rules.failOn));
-    hopelessSince = culprit && (hopelessSince ?? elapsed);
+    this.hopelessSince = culprit && (this.hopelessSince ?? elapsed);
     const halt = blind || !workload ? undefined : haltOf(workload);
-    haltedSince = halt && (haltedSince ?? elapsed);
+    this.haltedSince = halt && (this.haltedSince ?? elapsed);
     if (blind) {
-      const givesUp = isOver || (!hasSeen && elapsed >= FIRST_SIGHT_SECONDS);
+      const givesUp = isOver || (!this.hasSeen && elapsed >= FIRST_SIGHT_SECONDS);
       return givesUp ? { outcome: "blind", reason: `cannot be judged: ${blind}.` } : undefined;
     }
-    hasSeen = true;
+    this.hasSeen = true;
 
     if (workload?.phase === "Succeeded") return { outcome: "succeeded", reason: "has succeeded." };
     if (workload?.phase === "Failed" && rules.failOn.failed) {
@@ -54,12 +57,12 @@ export function referee(rules: Rules): (sighting: Sighting, elapsed: number) => 
     if (rules.until === "ready" && readyFor(sighting) >= (isOver ? 0 : rules.settle)) {
       return { outcome: "ready", reason: "is ready." };
     }
-    if (culprit?.blocker && (isOver || elapsed - (hopelessSince ?? elapsed) >= CONFIRM_SECONDS)) {
+    if (culprit?.blocker && (isOver || elapsed - (this.hopelessSince ?? elapsed) >= CONFIRM_SECONDS)) {
       const name = blockerName(culprit.blocker);
       const how = rules.failOn.blockers.has(name) ? "blocked by" : "stuck on";
       return { outcome: "hopeless", reason: `is ${how} ${name}, which ends the wait (see --fail-on).` };
     }
-    if (halt && rules.failOn.failed && (isOver || elapsed - (haltedSince ?? elapsed) >= CONFIRM_SECONDS)) {
+    if (halt && rules.failOn.failed && (isOver || elapsed - (this.haltedSince ?? elapsed) >= CONFIRM_SECONDS)) {
       return halt.reason === "DeploymentPaused"
         ? {
             outcome: "hopeless",
@@ -73,7 +76,21 @@ export function referee(rules: Rules): (sighting: Sighting, elapsed: number) => 
       outcome: "timeout",
       reason: `${shortfall}${rules.timeout ? ` after ${formatDuration(rules.timeout)}` : ""}.`,
     };
-  };
+  }
+
+  /** After `judge` gave no verdict: the next `elapsed` at which it could, though nothing changes. */
+  nextDeadline(sighting: Sighting, elapsed: number): number {
+    const { timeout, settle } = this.rules;
+    const ready = readyFor(sighting);
+    const deadlines = [
+      timeout,
+      this.hasSeen ? Infinity : FIRST_SIGHT_SECONDS,
+      (this.hopelessSince ?? Infinity) + CONFIRM_SECONDS,
+      (this.haltedSince ?? Infinity) + CONFIRM_SECONDS,
+      ready < 0 ? Infinity : elapsed + settle - ready,
+    ];
+    return Math.min(...deadlines.filter((deadline) => deadline > elapsed));
+  }
 }
 
 /** For how many seconds all members have been ready; negative if they are not. A crash loop is ready now and then. */

@@ -5,7 +5,7 @@ import type { PodRecord } from "../../resources/records.js";
 import type { Seconds } from "../../model/values.js";
 import { isFinished } from "../../model/vocabulary.js";
 import { isJob } from "../../workloads/runs.js";
-import { controllerUidOf, type MemberEntry } from "./member.js";
+import type { MemberEntry } from "../entries.js";
 
 /** What the kubelet writes when it stops a pod for a shutdown, or for a more important pod. */
 const NOT_ITS_FAULT = /^(?:Terminated|Shutdown|NodeShutdown|NodeLost|Preempting)$/;
@@ -26,21 +26,21 @@ export function revisionOf({ labels }: Pick<PodRecord, "labels">): string | unde
 
 /** A member that has not finished counts as stopped `now`. */
 export function endingOf(member: MemberEntry, now: Seconds): PodEnding {
-  const { pod, history, notes, spell } = member;
-  const finish = isFinished(history.state)
-    ? { state: history.state, at: history.stateSince }
-    : history.entries().findLast(({ state }) => isFinished(state));
+  const { pod, timeline, notes, spell } = member;
+  const finish = isFinished(timeline.state)
+    ? { state: timeline.state, at: timeline.stateSince }
+    : timeline.entries().findLast(({ state }) => isFinished(state));
   const failed = finish?.state === "Failed" && pod !== undefined && !wasDisrupted(pod);
-  const blocked = history.state === "Terminating" ? notes?.parting?.spell : (notes?.parting?.spell ?? spell);
+  const blocked = timeline.state === "Terminating" ? notes?.lastBlocked?.spell : (notes?.lastBlocked?.spell ?? spell);
   return {
-    owner: controllerUidOf(member) ?? member.id,
+    owner: member.controllerUid ?? member.id,
     revision: revisionOf(member.subject),
     ofJob: pod ? isJob(pod.owner) : "controller" in member.subject && member.subject.controller.kind === "Job",
     outcome: finish?.state === "Succeeded" ? "succeeded" : failed ? "failed" : "stopped",
-    createdAt: pod?.createdAt ?? history.stateSince,
-    at: finish?.at ?? (history.state === "Terminating" ? history.stateSince : now),
+    createdAt: pod?.createdAt ?? timeline.stateSince,
+    at: finish?.at ?? (timeline.state === "Terminating" ? timeline.stateSince : now),
     count: member.count,
     finding: notes?.finalFinding ?? (finish && notes?.lastFailure) ?? own(blocked?.finding) ?? notes?.lastFailure,
-    gone: !isFinished(history.state),
+    gone: !isFinished(timeline.state),
   };
 }

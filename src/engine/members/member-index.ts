@@ -1,6 +1,6 @@
 import type { MemberQuery } from "../../model/queries.js";
 import { needsAttention } from "../../model/vocabulary.js";
-import type { MemberEntry } from "./member.js";
+import type { MemberEntry } from "../entries.js";
 import { MultiMap } from "../../model/multimap.js";
 import { Ranking } from "../ranking.js";
 
@@ -22,7 +22,7 @@ export class MemberIndex {
   update(verb: "add" | "delete", member: MemberEntry): void {
     const { pod } = member;
     this.all[verb](member);
-    if (needsAttention(member.history.state, member.spell !== undefined)) this.troubled[verb](member);
+    if (needsAttention(member.timeline.state, member.spell !== undefined)) this.troubled[verb](member);
     if (!member.settled) this.unsettled += verb === "add" ? 1 : -1;
     if (!pod) this.absent[verb](member);
     else if (pod.node !== undefined) this.byNode[verb](pod.node, member);

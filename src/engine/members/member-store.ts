@@ -1,188 +1,146 @@
-import { Subject } from "rxjs";
-import type { Member, MemberDetail } from "../../model/answers.js";
 import type { Diagnosis } from "../../model/diagnosis.js";
-import type { Duration } from "../../model/measures.js";
-import type { Labels, Seconds } from "../../model/values.js";
+import { equal } from "../../model/equal.js";
+import type { Seconds } from "../../model/values.js";
 import { isFinished } from "../../model/vocabulary.js";
 import { leads } from "../../workloads/adapters/index.js";
-import { topics } from "../dependencies.js";
-import type { Homes } from "../owner-index.js";
-import { advance, type MemberEntry, type Moment, type Notes, stuckAt } from "./member.js";
-import { MemberIndex } from "./member-index.js";
-import { describeDeparted } from "../../views/member.js";
-import { noteDeletedPod } from "../workloads/outcomes.js";
+import type { Clock } from "../clock.js";
+import type { MemberEntry, WorkloadEntry } from "../entries.js";
 import { Rank } from "../ranking.js";
-import { stuckAfter } from "../settings.js";
-import type { WorkloadEntry } from "../workloads/workload.js";
-import type { World } from "../clock.js";
+import { type Settings, stuckAfter } from "../settings.js";
+import type { MemberSnapshot, MemberTransition } from "../transition.js";
+import { MemberIndex } from "./member-index.js";
+import { advance, type Moment, stuckAt } from "./spell.js";
+import type { Notes } from "./status.js";
 
-const MAX_DEPARTED = 1000;
-
-export interface Departed {
-  readonly member: MemberDetail;
-  /** All of the pod's labels, for selectors. */
-  readonly labels: Labels;
-}
-
-/** A member's new standing. */
+/** What a reconciler has found out about a member. */
 export interface Update extends Moment, Pick<Notes, "operator" | "schedulingError"> {
   readonly subject: MemberEntry["subject"];
   readonly workload: WorkloadEntry;
   readonly diagnosis: Diagnosis;
 }
 
-/** Every change to a member goes through here, which keeps the order, the totals and the counters in step with it. */
-export class Roster {
+/** Every member. Each write keeps the index and the workload's own list in step, and gives a transition. */
+export class MemberStore {
   readonly index = new MemberIndex();
-  /** Oldest first. */
-  readonly departed: Departed[] = [];
-  readonly durations = new Subject<Duration>();
+  private readonly byId = new Map<string, MemberEntry>();
 
   constructor(
-    private readonly world: World,
-    private readonly homes: Homes,
+    private readonly settings: Settings,
+    private readonly clock: Clock,
   ) {}
 
-  /** Adds the member if it is new. Returns when it must be looked at again. */
-  update(member: MemberEntry, update: Update): Seconds {
-    const { world } = this;
+  get size(): number {
+    return this.byId.size;
+  }
+
+  get(id: string): MemberEntry | undefined {
+    return this.byId.get(id);
+  }
+
+  all(): Iterable<MemberEntry> {
+    return this.byId.values();
+  }
+
+  /** Adds the member, in place of any other of its ID. */
+  update(member: MemberEntry, update: Update): MemberTransition {
+    const { settings } = this;
     const { subject, workload, diagnosis } = update;
-    const known = this.homes.members.get(member.id) === member;
-    const { state, stateSince } = member.history;
-    const before = {
-      state,
-      stateSince,
-      wasReady: member.wasReady,
-      spell: member.spell,
-      blocker: member.finding?.blocker,
-    };
-    if (known) this.withdraw(member);
+    const known = this.byId.get(member.id);
+    const before = known && snapshotOf(known);
+    if (known) this.unindex(known);
+    if (known && (known !== member || known.workload !== workload)) leave(known);
 
-    member.subject = subject;
+    const lastBlocked = member.spell && { state: member.timeline.state, spell: member.spell };
     const blocker = diagnosis.finding?.blocker;
-    advance(member, diagnosis, blocker ? stuckAfter(world.settings, blocker, subject.annotations) : Infinity, update);
-    member.notes = notesOf(member, update, before.spell && { state, spell: before.spell });
-    member.hidden = world.settings.selector?.(subject.labels) === false;
-    if (!known || member.workload !== workload) this.move(member, workload);
-    this.setLeading(member, member.pod !== undefined && leads(member.pod));
-    this.enrol(member);
-    world.workloadAgenda.push(workload);
-    const hasArrived = !before.wasReady && (member.wasReady || diagnosis.state === "Succeeded") && !member.spell;
-    if (known && hasArrived && state !== diagnosis.state && member.history.lastClearedAt() !== undefined) {
-      workload.progressed = true;
-    }
-
-    const news = blocker?.type !== before.blocker?.type || blocker?.cause !== before.blocker?.cause;
-    if (news || state !== diagnosis.state) world.revision++;
-    // What the first list finds feeds neither counters nor histograms.
-    const watchedSince = world.watchedSince(member.namespace);
-    if (watchedSince <= update.now && !member.hidden) {
-      if (news && blocker) world.tallies.countBlocker(member.namespace, blocker, member.count);
-      if (!known || state !== diagnosis.state) this.measure(member, known ? before : undefined, watchedSince);
-    }
-    const { spell } = member;
-    const dueAt = Math.min(diagnosis.recheckAt ?? Infinity, spell && !spell.stuck ? stuckAt(spell) : Infinity);
-    return Math.max(Math.ceil(dueAt), update.now + 1);
+    member.subject = subject;
+    advance(member, diagnosis, blocker ? stuckAfter(settings, blocker, subject.annotations) : Infinity, update);
+    member.notes = notesOf(member, update, lastBlocked);
+    member.hidden = settings.selector?.(subject.labels) === false;
+    this.byId.set(member.id, member);
+    join(member, workload);
+    this.reindex(member);
+    return this.transition(member, before, snapshotOf(member));
   }
 
-  /** `abandoned` is false for absent pods that have at last been created: those did not depart. */
-  remove(member: MemberEntry, abandoned: boolean): void {
-    const { workload, namespace } = member;
-    const departed = abandoned && !member.hidden ? describeDeparted(member, this.world, this.homes) : undefined;
-    if (departed) this.depart({ member: departed, labels: member.subject.labels });
-    if (abandoned) noteDeletedPod(member, this.world.clock(namespace));
-    this.withdraw(member);
-    this.homes.members.delete(member.id);
-    workload.members.delete(member);
-    workload.vacated = false;
-    this.setLeading(member, false);
-    this.world.workloadAgenda.push(workload);
-    this.world.revision++;
-    const { state, stateSince } = member.history;
-    if (state === "Terminating" && !member.hidden && stateSince >= this.world.watchedSince(namespace)) {
-      this.durations.next({
-        workload: workload.ref,
-        state,
-        seconds: Math.max(0, this.world.clock(namespace) - stateSince),
-      });
-    }
+  move(member: MemberEntry, to: WorkloadEntry): MemberTransition {
+    const before = snapshotOf(member);
+    leave(member);
+    join(member, to);
+    return this.transition(member, before, snapshotOf(member));
   }
 
-  depart(departed: Departed): void {
-    if (this.departed.push(departed) > MAX_DEPARTED) this.departed.shift();
+  remove(member: MemberEntry, departed: boolean): MemberTransition {
+    const before = snapshotOf(member);
+    this.unindex(member);
+    this.byId.delete(member.id);
+    leave(member);
+    return { ...this.transition(member, before, undefined), departed };
   }
 
-  move(member: MemberEntry, to: WorkloadEntry): void {
-    const from = member.workload.members.delete(member) ? member.workload : undefined;
-    this.setLeading(member, false);
-    member.workload = to;
-    to.members.add(member);
-    this.homes.members.set(member.id, member);
-    this.world.workloadAgenda.push(to);
-    this.homes.wake(topics.arrival(member.id));
-    if (!from) return;
-    from.vacated = true;
-    this.world.workloadAgenda.push(from);
+  private transition(member: MemberEntry, before?: MemberSnapshot, after?: MemberSnapshot): MemberTransition {
+    const initial = this.clock.now() < this.clock.watchedSince(member.namespace);
+    return { type: "member", member, before, after, initial };
   }
 
-  private setLeading(member: MemberEntry, leading: boolean): void {
-    const { workload } = member;
-    if (leading === workload.leaders.includes(member)) return;
-    workload.leaders = leading ? [...workload.leaders, member] : workload.leaders.filter((each) => each !== member);
-    this.homes.wake(topics.leaders(workload.id));
-  }
-
-  private enrol(member: MemberEntry): void {
+  private reindex(member: MemberEntry): void {
     const { spell } = member;
     member.rank = spell ? (spell.stuck ? Rank.Stuck : Rank.Blocked) : Rank.Fine;
     member.since = spell?.since ?? 0;
     member.name = member.subject.name;
-    if (member.hidden) return;
-    this.index.update("add", member);
-    this.world.tallies.count(member, 1);
+    if (!member.hidden) this.index.update("add", member);
   }
 
-  private withdraw(member: MemberEntry): void {
-    if (member.hidden) return;
-    this.index.update("delete", member);
-    this.world.tallies.count(member, -1);
-  }
-
-  /** Reports the states that a member has left, if they began under holdup's eyes. */
-  private measure(
-    member: MemberEntry,
-    before: (Pick<Member, "state"> & { stateSince: Seconds; wasReady: boolean }) | undefined,
-    watchedSince: Seconds,
-  ): void {
-    const { history, pod, workload } = member;
-    const steps = before
-      ? [
-          { state: before.state, at: before.stateSince },
-          { state: history.state, at: history.stateSince },
-        ]
-      : history.entries();
-    steps.forEach(({ state, at }, index) => {
-      const next = steps[index + 1];
-      if (!next || next.state === state || at < watchedSince || isFinished(state)) return;
-      this.durations.next({ workload: workload.ref, state, seconds: next.at - at });
-    });
-    if (pod && pod.createdAt >= watchedSince && history.state === "Ready" && !before?.wasReady) {
-      this.durations.next({ workload: workload.ref, seconds: Math.max(0, history.stateSince - pod.createdAt) });
-    }
+  private unindex(member: MemberEntry): void {
+    if (!member.hidden) this.index.update("delete", member);
   }
 }
 
-function notesOf(
-  member: MemberEntry,
-  { diagnosis, operator, schedulingError }: Update,
-  last: Notes["parting"],
-): Notes | undefined {
+/** When a member that has just been updated must be looked at again: when its diagnosis may change, or it is stuck. */
+export function recheckAt({ spell }: MemberEntry, { diagnosis, now }: Update): Seconds {
+  const dueAt = Math.min(diagnosis.recheckAt ?? Infinity, spell && !spell.stuck ? stuckAt(spell) : Infinity);
+  return Math.max(Math.ceil(dueAt), now + 1);
+}
+
+/** A member is often diagnosed again with the same outcome. */
+export function isChange({ before, after }: MemberTransition): boolean {
+  if (!before || !after || before.workload !== after.workload) return true;
+  return !equal({ ...before, workload: undefined }, { ...after, workload: undefined });
+}
+
+function snapshotOf(member: MemberEntry): MemberSnapshot {
+  const { workload, subject, count, hidden, timeline, wasReady, spell, finding, notes } = member;
+  const { state, stateSince } = timeline;
+  const leads = workload.leaders.includes(member);
+  return { workload, count, hidden, leads, state, stateSince, wasReady, spell, finding, notes, subject };
+}
+
+function join(member: MemberEntry, workload: WorkloadEntry): void {
+  member.workload = workload;
+  workload.members.add(member);
+  setLeading(member, member.pod !== undefined && leads(member.pod));
+}
+
+function leave(member: MemberEntry): void {
+  member.workload.members.delete(member);
+  setLeading(member, false);
+}
+
+function setLeading(member: MemberEntry, leading: boolean): void {
+  const { workload } = member;
+  if (leading === workload.leaders.includes(member)) return;
+  workload.leaders = leading ? [...workload.leaders, member] : workload.leaders.filter((each) => each !== member);
+}
+
+function notesOf({ notes }: MemberEntry, update: Update, blocked: Notes["lastBlocked"]): Notes | undefined {
+  const { diagnosis, operator, schedulingError } = update;
   const { state, finding, memory } = diagnosis;
   const finalFinding = isFinished(state) ? finding : undefined;
-  const cutShort = state === "Terminating" || state === "Failed";
-  const parting = cutShort ? (member.notes?.parting ?? (last?.state === "Terminating" ? undefined : last)) : undefined;
-  const earlier = member.notes?.lastFailure ?? member.notes?.finalFinding;
-  const lastFailure = state === "Terminating" ? (earlier ?? diagnosis.lastCrash) : undefined;
-  const any = finalFinding ?? lastFailure ?? memory ?? operator ?? schedulingError ?? parting;
-  return any === undefined ? undefined : { finalFinding, lastFailure, memory, operator, schedulingError, parting };
+  const isCutShort = state === "Terminating" || state === "Failed";
+  const lastBlocked = isCutShort
+    ? (notes?.lastBlocked ?? (blocked?.state === "Terminating" ? undefined : blocked))
+    : undefined;
+  const lastFailure =
+    state === "Terminating" ? (notes?.lastFailure ?? notes?.finalFinding ?? diagnosis.lastCrash) : undefined;
+  const any = finalFinding ?? lastFailure ?? memory ?? operator ?? schedulingError ?? lastBlocked;
+  return any === undefined ? undefined : { finalFinding, lastFailure, memory, operator, schedulingError, lastBlocked };
 }

@@ -1,98 +1,93 @@
-import { diagnosePod, pastOf, schedulingErrorOf } from "../../diagnose/index.js";
 import type { PodFacts } from "../../diagnose/facts.js";
-import type { PodRecord } from "../../resources/records.js";
+import { diagnosePod, pastOf, schedulingErrorOf } from "../../diagnose/index.js";
 import type { Seconds } from "../../model/values.js";
-import type { Homes } from "../owner-index.js";
-import { fineUntil, historyOf, MemberEntry, showsReady } from "./member.js";
-import { streakOfPod } from "../workloads/outcomes.js";
-import type { Roster } from "./member-store.js";
-import type { Restored } from "../checkpoint.js";
+import { pods } from "../../resources/index.js";
+import type { PodRecord } from "../../resources/records.js";
+import { isJob } from "../../workloads/runs.js";
+import type { Context } from "../context.js";
+import { MemberEntry } from "../entries.js";
 import { timesGates } from "../settings.js";
-import { Lookups } from "../listers.js";
-import type { PodTask, World } from "../clock.js";
+import { topics } from "../topics.js";
+import type { Result } from "../transition.js";
+import type { Task } from "../work-queue.js";
+import { streakOfPod } from "../workloads/streaks.js";
+import { recheckAt, type Update } from "./member-store.js";
+import { PodListers } from "./pod-listers.js";
+import { fineUntil, showsReady, timelineOf } from "./spell.js";
 
 /** A pod older than this at first sight has a past that its events, which come by another watch, may still add to. */
-const NEWBORN = 5;
+const NEW_POD_AGE = 5;
 
 /** Brings one pod's member up to date. */
-export class Pods {
-  constructor(
-    private readonly world: World,
-    private readonly homes: Homes,
-    private readonly roster: Roster,
-    private readonly restored: Restored,
-  ) {}
+export class PodReconciler {
+  constructor(private readonly context: Context) {}
 
-  refresh({ id, namespace, name }: PodTask): void {
-    const pod = this.world.store.get("pod", "pods", namespace, name);
-    const member = this.homes.members.get(id);
-    if (pod?.uid === id) {
-      this.diagnose(pod, member);
-    } else if (member) {
-      this.roster.remove(member, true);
-      this.world.dependencies.set(id);
-      this.world.podAgenda.schedule(member, Infinity);
-    }
+  /** A pod's task has its UID for an ID. The cache says whether that pod is still there. */
+  reconcile({ id, namespace, name }: Task): Result {
+    const { cache, members } = this.context;
+    const pod = cache.records.get(pods, namespace, name);
+    const member = members.get(id);
+    if (pod?.uid === id) return this.diagnose(pod, member);
+    return { transitions: member ? [members.remove(member, true)] : [], requeueAt: Infinity };
   }
 
-  private diagnose(pod: PodRecord, known: MemberEntry | undefined): void {
-    const { world } = this;
-    const now = world.now();
-    const cluster = new Lookups(world, pod.namespace);
-    const workload = this.homes.homeOf(pod, (topic) => {
-      cluster.note(topic);
-    });
-    const events = world.events.about("Pod", pod);
-    const operator = cluster.operatorReport(pod, workload);
+  private diagnose(pod: PodRecord, known: MemberEntry | undefined): Result {
+    const { settings, clock, cache, members, owners, restored } = this.context;
+    const now = clock.now();
+    const listers = new PodListers(cache, pod.namespace);
+    const { workload, followsOwner } = owners.workloadFor(pod);
+    if (followsOwner && pod.owner) listers.note(topics.owner(pod.owner.uid));
+    const events = listers.ownEvents("Pod", pod);
+    const operator = listers.operatorReport(pod, workload);
 
-    const revived = known ? undefined : this.restored.member(pod.uid, pod, workload, now);
-    const remembered = revived ?? (known && !isProvisional(known, pod, now) ? known : undefined);
-    const unseenSince = revived ? this.restored.savedAt(pod.namespace) : world.sight.outageSince(pod.namespace, now);
-    const owner = pod.owner?.kind === "Job" ? this.homes.controller(pod.owner.uid) : undefined;
+    const saved = known ? undefined : restored.takeMember(pod.uid, pod, workload, now);
+    const remembered = saved ?? (known && !isProvisional(known, pod, now) ? known : undefined);
+    const unseenSince = saved ? restored.lastSeenAt(pod.namespace) : cache.health.outageSince(pod.namespace, now);
+    const job = isJob(pod.owner) ? owners.controller(pod.owner?.uid) : undefined;
     const facts: PodFacts = {
       pod,
       events,
-      cluster,
+      cluster: listers,
       operator,
-      previous: remembered && { state: remembered.history.state, at: remembered.history.stateSince },
+      previous: remembered && { state: remembered.timeline.state, at: remembered.timeline.stateSince },
       wasReady: remembered?.wasReady ?? false,
       fineUntil: remembered && fineUntil(remembered, now, unseenSince),
-      jobContainers: owner?.type === "controller" ? owner.job?.containers : undefined,
+      jobContainers: job?.type === "controller" ? job.job?.containers : undefined,
       streak: streakOfPod(workload, pod),
-      timesGates: timesGates(world.settings),
+      timesGates: timesGates(settings),
       memory: remembered?.notes?.memory,
-      slowAfter: world.settings.slowAfter,
+      slowAfter: settings.slowAfter,
     };
-    const diagnosis = diagnosePod(facts, now);
-
-    let member = remembered;
-    if (!member) {
-      const past = pastOf(facts, now);
-      if (known) this.roster.remove(known, false);
-      member = new MemberEntry(pod.uid, pod, workload, historyOf(past, now), known?.firstSeenAt ?? now);
-      member.estimated = past.estimated;
-      member.wasReady = past.steps.some(({ state }) => showsReady(state));
-      // Only so that a blocker which has been counted is not counted again.
-      member.notes = known?.finding && { finalFinding: known.finding };
-    }
-    const dueAt = this.roster.update(member, {
+    const update: Update = {
       subject: pod,
       workload,
-      diagnosis,
+      diagnosis: diagnosePod(facts, now),
       operator,
       schedulingError:
         pod.node === undefined ? (schedulingErrorOf(pod, events) ?? operator?.schedulingError) : undefined,
       now,
       unseenSince: remembered ? unseenSince : 0,
       past: () => pastOf(facts, now),
-    });
-    world.dependencies.set(pod.uid, cluster.topics);
-    world.podAgenda.schedule(member, dueAt);
+    };
+    const member = remembered ?? newMember(pod.uid, update, known?.firstSeenAt ?? now);
+    const transitions = [members.update(member, update)];
+    return { transitions, requeueAt: recheckAt(member, update), topics: listers.allTopics() };
   }
+}
+
+/** Its past is rebuilt from the cluster's timestamps. */
+function newMember(uid: string, update: Update, firstSeenAt: Seconds): MemberEntry {
+  const past = update.past();
+  const member = new MemberEntry(uid, update.subject, update.workload, timelineOf(past, update.now), firstSeenAt);
+  member.estimated = past.estimated;
+  member.wasReady = past.steps.some(({ state }) => showsReady(state));
+  return member;
 }
 
 /** In the second after an old pod turns up, its past is rebuilt at each event, so that their order does not matter. */
 function isProvisional(member: MemberEntry, pod: PodRecord, now: Seconds): boolean {
   const { firstSeenAt } = member;
-  return member.subject === pod && !member.witnessed && now === firstSeenAt && pod.createdAt < firstSeenAt - NEWBORN;
+  return (
+    member.subject === pod && !member.witnessed && now === firstSeenAt && pod.createdAt < firstSeenAt - NEW_POD_AGE
+  );
 }

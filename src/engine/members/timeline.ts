@@ -12,21 +12,29 @@ export interface Entry extends Step {
   readonly blocker?: BlockerName;
 }
 
-// An entry is one number, since 150,000 members each have several: the time, then 4 bits of state, 4 of type and 8 of cause.
-const CODES = 2 ** 16;
+// An entry is one number, since 150,000 members each have several. It is the time, the state, the blocker's type and
+// its cause, as digits whose bases follow the vocabulary. It is never stored: a state file has the words.
+const CAUSE_CODES = ALL_CAUSES.length;
+const BLOCKER_CODES = (BLOCKER_TYPES.length + 1) * CAUSE_CODES;
+const CODES = STATES.length * BLOCKER_CODES;
+/** The last second that a recording may hold, in the year 9999, must stay an exact number. */
+const LATEST_TIME = 2 ** 38;
+if (CODES * LATEST_TIME > Number.MAX_SAFE_INTEGER) throw new Error("The vocabulary has outgrown a timeline's entries.");
 
 function codeOf(state: State, blocker: BlockerName | undefined): number {
-  const named = blocker ? ((BLOCKER_TYPES.indexOf(blocker.type) + 1) << 8) | ALL_CAUSES.indexOf(blocker.cause) : 0;
-  return (STATES.indexOf(state) << 12) | named;
+  const named = blocker
+    ? (BLOCKER_TYPES.indexOf(blocker.type) + 1) * CAUSE_CODES + ALL_CAUSES.indexOf(blocker.cause)
+    : 0;
+  return STATES.indexOf(state) * BLOCKER_CODES + named;
 }
 
 function unpack(packed: number): Entry {
   const code = packed % CODES;
-  const type = BLOCKER_TYPES[((code >> 8) & 15) - 1];
+  const type = BLOCKER_TYPES[Math.floor((code % BLOCKER_CODES) / CAUSE_CODES) - 1];
   return {
     at: (packed - code) / CODES,
-    state: STATES[code >> 12] ?? "Missing",
-    blocker: type && { type, cause: ALL_CAUSES[code & 255] ?? "Unknown" },
+    state: STATES[Math.floor(code / BLOCKER_CODES)] ?? "Missing",
+    blocker: type && { type, cause: ALL_CAUSES[code % CAUSE_CODES] ?? "Unknown" },
   };
 }
 

@@ -3,87 +3,60 @@ import { diagnoseLeftovers, lastBlockers, podStreak, runStreak } from "../../dia
 import type { Absence, Streak } from "../../model/diagnosis.js";
 import type { FailureBlocker, PodEnding, Run, RunFailure } from "../../model/endings.js";
 import { equal } from "../../model/equal.js";
-import type { CronJobRecord, PodRecord } from "../../resources/records.js";
 import type { Seconds } from "../../model/values.js";
+import { cronJobs } from "../../resources/index.js";
+import type { CronJobRecord } from "../../resources/records.js";
 import { reportsOwnFailures } from "../../workloads/adapters/index.js";
 import { nextRun } from "../../workloads/controllers/cron-job.js";
 import { jobEnding } from "../../workloads/controllers/job.js";
-import type { Controller } from "../../workloads/demand.js";
-import type { Marked } from "../../workloads/grouping.js";
-import { isCronJob, isJob, isService, runOf, runOfPod, standingFailures } from "../../workloads/runs.js";
 import type { DesiredState } from "../../workloads/desired-state.js";
-import { endingOf, revisionOf } from "../members/endings.js";
-import { controllerUidOf, type MemberEntry } from "../members/member.js";
-import type { Outcomes, WorkloadEntry } from "./workload.js";
-import type { World } from "../clock.js";
+import type { Marked } from "../../workloads/grouping.js";
+import { isCronJob, isService, runOf, runOfPod, standingFailures } from "../../workloads/runs.js";
+import type { WorkloadEntry } from "../entries.js";
+import type { Lister } from "../lister.js";
+import { endingOf } from "../members/endings.js";
+import { MOST_ENDINGS, type News } from "./inbox.js";
+import type { Outcomes } from "./status.js";
+import { RUNS } from "./streaks.js";
 
-/** Of deleted pods, and of deleted Jobs. Two make a streak; the rest tell how long an attempt usually lives. */
-const MOST_KEPT = 16;
 /** A failure that is older than this when holdup first sees it is history, and pages no one. */
 const NEWS_FOR = 3600;
-/** The key of the streak of a CronJob's runs. The others' keys are their controllers' UIDs. */
-const RUNS = "runs";
 const NONE: Outcomes = { deletedPods: [], deletedRuns: [], streaks: {} };
 
-export function noteDeletedPod(member: MemberEntry, now: Seconds): void {
-  const { workload, pod, history } = member;
-  if (!isJob(pod?.owner) && pod?.phase !== "Failed" && history.state !== "Missing") return;
-  const ending = { ...endingOf(member, now), gone: true };
-  if (ending.ofJob ? !pod && !ending.finding : ending.outcome !== "failed") return;
-  const old = workload.outcomes ?? NONE;
-  workload.outcomes = { ...old, deletedPods: [...old.deletedPods, ending].slice(-MOST_KEPT) };
+export function withDeletions(
+  outcomes: Outcomes | undefined,
+  { deletedPods, deletedRuns }: News,
+): Outcomes | undefined {
+  if (deletedPods.length + deletedRuns.length === 0) return outcomes;
+  const old = outcomes ?? NONE;
+  return {
+    ...old,
+    deletedPods: [...old.deletedPods, ...deletedPods].slice(-MOST_ENDINGS),
+    deletedRuns: [...old.deletedRuns, ...deletedRuns].slice(-MOST_ENDINGS),
+  };
 }
 
-export function noteDeletedRun(workload: WorkloadEntry, controller: Controller): void {
-  const run = isCronJob(workload.ref) ? runOf(controller) : undefined;
-  if (!run) return;
-  const old = workload.outcomes ?? NONE;
-  workload.outcomes = { ...old, deletedRuns: [...old.deletedRuns, { ...run, gone: true }].slice(-MOST_KEPT) };
-}
-
-export function lostPodsOf(workload: WorkloadEntry | undefined, uid: string): number {
-  const pods = workload?.outcomes?.deletedPods ?? NONE.deletedPods;
-  return pods.filter(({ owner, outcome }) => owner === uid && outcome !== "succeeded").length;
-}
-
-/** The streak in which this pod is the next attempt. */
-export function streakOfPod({ outcomes }: WorkloadEntry, pod: PodRecord): Streak | undefined {
-  if (!outcomes) return undefined;
-  const isNext = (streak: Streak | undefined): boolean =>
-    streak !== undefined &&
-    pod.createdAt >= streak.from &&
-    pod.createdAt <= (streak.until ?? Infinity) &&
-    streak.revision === revisionOf(pod);
-  return [outcomes.streaks[RUNS], outcomes.streaks[pod.owner?.uid ?? ""]].find(isNext);
-}
-
-export function streakOfAbsence({ outcomes }: WorkloadEntry, controller: Controller): Streak | undefined {
-  const runs = outcomes?.streaks[RUNS];
-  return runs && controller.createdAt >= runs.from ? runs : outcomes?.streaks[controller.uid];
-}
-
-/** One look at one workload's endings. */
-export class Review {
-  private readonly now: Seconds;
+/** One look at how a workload's pods and runs have ended. It changes nothing. */
+export class OutcomeReview {
   private readonly cronJob?: CronJobRecord;
-  private readonly old: Outcomes;
   private readonly runs: readonly Run[];
 
   constructor(
-    private readonly world: World,
     private readonly workload: WorkloadEntry,
-    private readonly survey: DesiredState,
+    private readonly desiredState: DesiredState,
+    private readonly lister: Lister,
+    private readonly now: Seconds,
+    private readonly old: Outcomes = NONE,
   ) {
     const { namespace, ref } = workload;
-    this.now = world.now();
-    this.old = workload.outcomes ?? NONE;
-    this.cronJob = isCronJob(ref) ? world.store.get("cronJob", "cronjobs", namespace, ref.name) : undefined;
-    const runs = this.old.deletedRuns.filter(({ createdAt }) => createdAt >= (this.cronJob?.createdAt ?? 0));
-    for (const [controller, demand] of survey.demands) runs.push(...[runOf(controller, demand) ?? []].flat());
-    for (const { pod, history } of workload.members) {
-      if (pod && !pod.owner) runs.push(...[runOfPod(pod, history.stateSince) ?? []].flat());
-    }
-    this.runs = runs;
+    this.cronJob = isCronJob(ref) ? lister.lastKnown(cronJobs, namespace, ref.name) : undefined;
+    const runs: (Run | undefined)[] = old.deletedRuns.filter(
+      ({ createdAt }) => createdAt >= (this.cronJob?.createdAt ?? 0),
+    );
+    for (const [controller, demand] of desiredState.demands) runs.push(runOf(controller, demand));
+    for (const { pod, timeline } of workload.members)
+      if (pod && !pod.owner) runs.push(runOfPod(pod, timeline.stateSince));
+    this.runs = runs.filter((run) => run !== undefined);
   }
 
   /** `watchedSince` is when holdup, or the one whose state it took over, last knew the cluster before this start. */
@@ -107,39 +80,45 @@ export class Review {
     if (!failure && deletedPods.length + deletedRuns.length + Object.keys(streaks).length === 0) return undefined;
     const template = failure && isCronJob(workload.ref) ? this.template() : undefined;
     const outcomes = { deletedPods, deletedRuns, streaks, failure, template };
-    return equal(outcomes, old) ? old : outcomes;
+    return equal(outcomes, workload.outcomes) ? workload.outcomes : outcomes;
   }
 
-  /** Call after `outcomes` has been stored. Gives the absent member's controller's UID with it. */
-  nextRun(): { readonly uid: string; readonly absence: Absence } | undefined {
-    const { world, workload, cronJob, runs } = this;
-    const { namespace, ref, outcomes } = workload;
+  /** The run that a CronJob owes, with the CronJob's UID. `outcomes` are the new ones. */
+  nextRun(outcomes: Outcomes | undefined): { readonly uid: string; readonly absence: Absence } | undefined {
+    const { lister, workload, cronJob, runs } = this;
+    const { namespace, ref } = workload;
     if (!isCronJob(ref) || cronJob?.suspended || cronJob?.deletedAt !== undefined) return undefined;
-    if (!cronJob && world.sight.wasListed("cronjobs", namespace)) return undefined;
+    if (!cronJob && lister.wasListed(cronJobs.resource)) return undefined;
     const jobs = [...workload.controllers.values()].filter((each) => each.type === "controller");
     const uid = cronJob?.uid ?? jobs[0]?.owner?.uid;
     if (uid === undefined) return undefined;
-    const members = [...workload.members];
     // A run that is held up itself needs no second member to say so.
-    const isExplained = members.some(({ pod, spell }) => pod && spell);
-    const events = isExplained ? [] : world.events.about("CronJob", { namespace, name: ref.name, uid, createdAt: 0 });
-    const pods = members.flatMap(({ pod }) => pod ?? []);
-    const schedule = { namespace, name: ref.name, jobs, pods, runs, events, streak: outcomes?.streaks[RUNS] };
+    const isExplained = [...workload.members].some(({ pod, spell }) => pod && spell);
+    const events = isExplained ? [] : lister.eventsAbout(cronJobs, { namespace, name: ref.name, uid, createdAt: 0 });
+    const schedule = {
+      namespace,
+      name: ref.name,
+      jobs,
+      pods: workload.pods(),
+      runs,
+      events,
+      streak: outcomes?.streaks[RUNS],
+    };
     const absence = nextRun({ ...schedule, ...this.template() });
     return absence && { uid, absence };
   }
 
   /** Also for a run that is not the workload's latest failure. */
   blockersOf(run: Run): readonly FailureBlocker[] {
-    const { world, workload, old, now } = this;
-    const members = [...workload.members].filter((member) => (controllerUidOf(member) ?? member.id) === run.uid);
+    const { lister, workload, old, now } = this;
+    const members = [...workload.members].filter((member) => (member.controllerUid ?? member.id) === run.uid);
     const endings = [
       ...old.deletedPods.filter(({ owner }) => owner === run.uid),
       ...members.map((member) => endingOf(member, now)).filter(({ finding }, index) => members[index]?.pod ?? finding),
     ];
     const job = workload.controllers.get(run.uid);
     if (endings.length === 0 && job?.type === "controller") {
-      const finding = diagnoseLeftovers(job, run.at, (kind, name) => world.events.named(kind, job.namespace, name));
+      const finding = diagnoseLeftovers(job, run.at, (kind, name) => lister.leftoverEvents(kind, name));
       endings.push({ ...run, owner: run.uid, ofJob: true, outcome: "stopped", count: 1, finding, gone: true });
     }
     const blockers = lastBlockers(run, workload.namespace, endings);
@@ -150,10 +129,12 @@ export class Review {
 
   /** A service with a failed Job among its parts, such as a backup, has not failed for that. */
   private countsFailures(): boolean {
-    const { ref, members } = this.workload;
+    const { ref } = this.workload;
     if (!this.runs.some(({ error }) => error) || reportsOwnFailures(ref.group)) return false;
-    const pods = [...members].flatMap(({ pod }) => pod ?? []);
-    return this.survey.phase === "Failed" || !isService(ref, [...this.survey.demands.keys()], pods);
+    return (
+      this.desiredState.phase === "Failed" ||
+      !isService(ref, [...this.desiredState.demands.keys()], this.workload.pods())
+    );
   }
 
   private podStreaks(): Record<string, Streak> {

@@ -1,29 +1,12 @@
 /** Adds a workload's members up. */
-import type { ByState, Workload } from "../../model/answers.js";
 import type { CulpritRef } from "../../model/blocker.js";
-import type { CulpritCount } from "../../model/measures.js";
 import type { Seconds } from "../../model/values.js";
-import { isFinished, ROLLUP_FLAGS, type RollupFlag, type State, type WorkloadPhase } from "../../model/vocabulary.js";
-import type { Failure } from "../../workloads/demand.js";
-import { flagsOf } from "../../workloads/flags.js";
+import { isFinished, ROLLUP_FLAGS, type RollupFlag, type State } from "../../model/vocabulary.js";
 import type { DesiredState } from "../../workloads/desired-state.js";
-import type { MemberEntry, MemberSpell } from "../members/member.js";
-
-export interface Rollup {
-  readonly phase: WorkloadPhase;
-  readonly desired: number;
-  readonly ready: number;
-  readonly states: ByState;
-  readonly flags: readonly RollupFlag[];
-  readonly failure?: Failure;
-  readonly halt?: Failure;
-  readonly blockers: Workload["blockers"];
-  readonly culprits: readonly (CulpritCount & { readonly since: Seconds })[];
-  /** Of the members that are blocked now. */
-  readonly blockedSince?: Seconds;
-  /** The summary of the longest-blocked member with the commonest blocker. */
-  readonly summary?: string;
-}
+import { flagsOf } from "../../workloads/flags.js";
+import type { MemberEntry } from "../entries.js";
+import type { MemberSpell } from "../members/status.js";
+import type { Rollup } from "./status.js";
 
 export function culpritKey({ kind, namespace, name }: CulpritRef): string {
   return `${kind} ${namespace ?? ""} ${name}`;
@@ -58,7 +41,7 @@ function grouped<T>(
 
 function memberFlags(member: MemberEntry): readonly RollupFlag[] {
   const { pod, wasReady, spell, notes } = member;
-  const { state } = member.history;
+  const { state } = member.timeline;
   const standing = {
     pod,
     state,
@@ -74,17 +57,17 @@ function memberFlags(member: MemberEntry): readonly RollupFlag[] {
 
 /** A controller's status can call a pod ready that is between two crashes, or that its operator is still configuring. */
 function holdsBack(member: MemberEntry): boolean {
-  const { state } = member.history;
+  const { state } = member.timeline;
   return state === "Configuring" || (member.spell !== undefined && state === "Ready");
 }
 
-export function rollUp(survey: DesiredState, members: readonly MemberEntry[]): Rollup {
+export function rollUp(desiredState: DesiredState, members: readonly MemberEntry[]): Rollup {
   const states: Partial<Record<State, number>> = {};
-  const flags = new Set([...survey.demands.values()].flatMap((demand) => demand.flags ?? []));
+  const flags = new Set([...desiredState.demands.values()].flatMap((demand) => demand.flags ?? []));
   const unsettled: MemberEntry[] = [];
   let ready = 0;
   for (const member of members) {
-    const { state } = member.history;
+    const { state } = member.timeline;
     states[state] = (states[state] ?? 0) + member.count;
     if (!member.settled) unsettled.push(member);
     else if (!isFinished(state)) ready++;
@@ -97,13 +80,13 @@ export function rollUp(survey: DesiredState, members: readonly MemberEntry[]): R
   );
   const culprits = grouped(unsettled, ({ finding }) => finding.culprits, culpritKey);
   return {
-    phase: survey.phase === "Ready" && unsettled.some(holdsBack) ? "Progressing" : survey.phase,
-    desired: survey.desired,
+    phase: desiredState.phase === "Ready" && unsettled.some(holdsBack) ? "Progressing" : desiredState.phase,
+    desired: desiredState.desired,
     ready,
     states,
     flags: ROLLUP_FLAGS.filter((flag) => flags.has(flag)),
-    failure: survey.failure,
-    halt: survey.halt,
+    failure: desiredState.failure,
+    halt: desiredState.halt,
     blockers: blockers.map(({ first: { blocker }, members }) => ({
       type: blocker.type,
       cause: blocker.cause,

@@ -3,8 +3,8 @@ import { createHash } from "node:crypto";
 import { type FileHandle, open, rename, rm } from "node:fs/promises";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Seconds } from "../../model/values.js";
-import type { SavedItem, SavedState } from "../../engine/checkpoint.js";
-import { convertLine } from "./mappers.js";
+import type { SavedItem, SavedState } from "../../engine/saved.js";
+import { fromStored, toStored } from "./mappers.js";
 
 const FORMAT = "holdup-state";
 const VERSION = 1;
@@ -69,7 +69,7 @@ async function readLines(file: FileHandle, cluster: string): Promise<SavedState>
       const { data, error } = storedLine.safeParse(value);
       if (!data)
         throw new UnusableState("damaged", `line ${number} is wrong at ${error.issues[0]?.path.join(".") ?? ""}`);
-      items.push(...[convertLine(data) ?? []].flat());
+      items.push(...[fromStored(data) ?? []].flat());
     }
     hash.update(`${line}\n`);
   }
@@ -97,7 +97,7 @@ async function writeLines(file: FileHandle, header: Header, items: Iterable<Save
   let text = `${JSON.stringify(header)}\n`;
   let seen = 0;
   for (const item of items) {
-    if (item) text += `${JSON.stringify(convertLine(item))}\n`;
+    if (item) text += `${JSON.stringify(toStored(item))}\n`;
     if (++seen % ITEMS_PER_TURN !== 0) continue;
     hash.update(text);
     await (text ? file.appendFile(text) : nextTurn());

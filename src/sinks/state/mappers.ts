@@ -7,10 +7,10 @@ import type { Finding } from "../../model/diagnosis.js";
 import type { Run } from "../../model/endings.js";
 import type { Memory } from "../../model/memory.js";
 import type { EventRecord } from "../../resources/records.js";
-import type { SavedItem, SavedMember } from "../../engine/checkpoint.js";
+import type { SavedItem, SavedMember } from "../../engine/saved.js";
 import type { Spell } from "../../engine/workloads/spell.js";
 import type * as Stored from "./schema.js";
-import type { Outcomes, Troubles } from "../../engine/workloads/workload.js";
+import type { Outcomes, Troubles } from "../../engine/workloads/status.js";
 
 type BothWays<Own, InFile> = (value: Own | InFile) => Own & InFile;
 
@@ -45,8 +45,8 @@ const memory: BothWays<Memory, Stored.StoredMemory> = ({ crashes, pullErrors, co
   scriptFailure: scriptFailure && { at: scriptFailure.at, estimated: scriptFailure.estimated },
 });
 
-const member: BothWays<SavedMember, Stored.StoredMember> = (value) => {
-  const { id, older, stateSince, estimated, wasReady, spell, parting } = value;
+const member: BothWays<Omit<SavedMember, "lastBlocked">, Omit<Stored.StoredMember, "parting">> = (value) => {
+  const { id, older, stateSince, estimated, wasReady, spell } = value;
   return {
     id,
     timeline: value.timeline.map(({ at, state, blocker }) => ({
@@ -60,17 +60,14 @@ const member: BothWays<SavedMember, Stored.StoredMember> = (value) => {
     estimated,
     wasReady,
     memory: value.memory && memory(value.memory),
-    parting: parting && {
-      state: parting.state,
-      spell: {
-        since: parting.spell.since,
-        estimated: parting.spell.estimated,
-        finding: finding(parting.spell.finding),
-        stuckAfter: parting.spell.stuckAfter,
-        stuck: parting.spell.stuck,
-      },
-    },
   };
+};
+
+/** The file calls it `parting`. */
+const lastBlocked: BothWays<SavedMember["lastBlocked"], Stored.StoredMember["parting"]> = (value) => {
+  if (!value) return undefined;
+  const { since, estimated, stuckAfter, stuck } = value.spell;
+  return { state: value.state, spell: { since, estimated, finding: finding(value.spell.finding), stuckAfter, stuck } };
 };
 
 const spell: BothWays<Spell, Stored.StoredSpell> = ({ since, endedAt, closed }) => ({ since, endedAt, closed });
@@ -132,9 +129,18 @@ const event: BothWays<EventRecord, Stored.StoredEvent> = (value) => {
   return { type, namespace, name, uid, about: subject, warning, reason, message, firstAt, lastAt, count };
 };
 
+export function toStored(item: SavedItem): Stored.StoredLine | undefined {
+  if (!("member" in item)) return otherLine(item);
+  return { member: { ...member(item.member), parting: lastBlocked(item.member.lastBlocked) } };
+}
+
 /** Gives undefined for a line that this release has no use for. */
-export function convertLine(line: SavedItem | Stored.StoredLine): (SavedItem & Stored.StoredLine) | undefined {
-  if ("member" in line && line.member) return { member: member(line.member) };
+export function fromStored(line: Stored.StoredLine): SavedItem | undefined {
+  if (!line.member) return otherLine(line);
+  return { member: { ...member(line.member), lastBlocked: lastBlocked(line.member.parting) } };
+}
+
+function otherLine(line: SavedItem | Stored.StoredLine): (SavedItem & Stored.StoredLine) | undefined {
   if ("event" in line && line.event) return { event: event(line.event) };
   if ("workload" in line && line.workload) {
     const { namespace, ref, labels } = line.workload;

@@ -1,23 +1,35 @@
 import { mkdir, rename } from "node:fs/promises";
 import { dirname } from "node:path";
+import {
+  defer,
+  exhaustMap,
+  filter,
+  first,
+  interval,
+  type Observable,
+  repeat,
+  switchMap,
+  takeWhile,
+  throttle,
+  timer,
+} from "rxjs";
+import type { SavedState } from "../../engine/saved.js";
 import { messageOf } from "../../model/errors.js";
-import type { Seconds } from "../../model/values.js";
-import { savedItems, type SavedState } from "../../engine/checkpoint.js";
+import type { Sink } from "../sink.js";
 import { readState, UnusableState, writeState } from "./file.js";
-import type { Tracker } from "../../engine/engine.js";
+import { savedItems, type Stateful } from "./items.js";
 
 /** With the time that writing takes, a change is on disk within 30 s. */
-const INTERVAL = 15;
+const PAUSE_MS = 15_000;
 /** While anything is in trouble the file's time matters too: it says how long the daemon was away. */
-const REFRESH = 120;
+const REFRESH_MS = 120_000;
 
 /** Loads the state file, and decides when to write it. No fault of the disk stops the daemon once it runs. */
-export class StateKeeper {
+export class StateSaver {
   /** Writes that failed, and files set aside. */
   errors = 0;
-  private saved = { revision: -1, at: 0 };
-  private triedAt: Seconds = -Infinity;
-  private writing?: Promise<void>;
+  /** Writes take turns, since they share one draft file. */
+  lastWrite = Promise.resolve(true);
   private mayWrite = true;
 
   constructor(
@@ -41,40 +53,43 @@ export class StateKeeper {
     }
   }
 
-  /** Call every second or so. */
-  async tick(tracker: Tracker): Promise<void> {
-    const { world, workloads } = tracker;
-    const now = world.now();
-    // The clock may have been corrected backwards since.
-    const isPast = (at: Seconds, seconds: number): boolean => Math.abs(now - at) >= seconds;
-    const changed =
-      world.revision !== this.saved.revision || (workloads.troubled.size > 0 && isPast(this.saved.at, REFRESH));
-    if (changed && !this.writing && isPast(this.triedAt, INTERVAL)) await this.save(tracker);
+  /** Saves after the first picture and after each change, with a pause between two writes. */
+  sink(state: Stateful): Sink {
+    const { clock, workloads } = state.engine;
+    const { scheduler } = clock;
+    const saveAndPause = (): Observable<unknown> =>
+      defer(() => this.save(state)).pipe(
+        repeat({ delay: () => timer(PAUSE_MS, scheduler) }),
+        // A write that fails is tried again after each pause.
+        first((saved) => saved),
+        switchMap(() => timer(PAUSE_MS, scheduler)),
+      );
+    return (transitions$) =>
+      transitions$.pipe(
+        filter(({ type }) => type !== "source" && clock.readyAt !== undefined),
+        throttle(saveAndPause, { leading: true, trailing: true }),
+        switchMap(() => interval(REFRESH_MS, scheduler).pipe(takeWhile(() => workloads.troubled.size > 0))),
+        exhaustMap(() => this.save(state)),
+      );
   }
 
-  /** Before the first full picture there is nothing to save, and the old file is worth more. */
-  async save(tracker: Tracker): Promise<void> {
-    while (this.writing) await this.writing;
-    if (tracker.world.readyAt === undefined || !this.mayWrite) return;
-    this.writing = this.write(tracker).finally(() => (this.writing = undefined));
-    await this.writing;
+  /** Gives false if the write failed. Before the first full picture there is nothing to save, and the old file is worth more. */
+  save(state: Stateful): Promise<boolean> {
+    if (state.engine.clock.readyAt === undefined || !this.mayWrite) return Promise.resolve(true);
+    this.lastWrite = this.lastWrite.then(() => this.write(state));
+    return this.lastWrite;
   }
 
-  private async write({ world, homes, roster, restored }: Tracker): Promise<void> {
-    const attempt = { revision: world.revision, at: world.now() };
-    this.triedAt = attempt.at;
+  private async write(state: Stateful): Promise<boolean> {
+    const { cache, clock } = state.engine;
     try {
       await mkdir(dirname(this.path), { recursive: true });
-      await writeState(
-        this.path,
-        this.cluster,
-        world.sight.staleSince() ?? attempt.at,
-        savedItems(world, homes, roster, restored),
-      );
-      this.saved = attempt;
+      await writeState(this.path, this.cluster, cache.health.staleSince() ?? clock.now(), savedItems(state));
+      return true;
     } catch (error) {
       this.errors++;
       this.warn(`The state file ${this.path} could not be written, and the last one stays: ${messageOf(error)}`);
+      return false;
     }
   }
 

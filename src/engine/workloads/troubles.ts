@@ -1,80 +1,13 @@
-/** One workload, and the clock rules that move it. */
-import type { WorkloadRef } from "../../model/answers.js";
-import type { Streak } from "../../model/diagnosis.js";
-import type { PodEnding, Run, RunFailure } from "../../model/endings.js";
-import type { Labels, Seconds } from "../../model/values.js";
-import type { Controller } from "../../workloads/demand.js";
-import type { Marked } from "../../workloads/grouping.js";
-import { type MemberEntry, patientUntil } from "../members/member.js";
+/** The rules that move a workload's blocked spell, and say when it is stuck. */
+import type { Seconds } from "../../model/values.js";
+import type { MemberEntry } from "../entries.js";
+import { patientUntil } from "../members/spell.js";
 import { Rank, type Ranked } from "../ranking.js";
-import type { Rollup } from "./rollup.js";
-import { advanceLanes, advanceSpell, GAP, holds, isStuck, type Lane, type Spell } from "./spell.js";
+import { advanceLanes, advanceSpell, GAP, holds, isStuck, type Spell } from "./spell.js";
+import type { Outcomes, Rollup, Troubles } from "./status.js";
 
-export const NO_LABELS: Labels = {};
-const NO_LEADERS: readonly MemberEntry[] = [];
-
-/** What a workload remembers of its trouble. State files store it. */
-export interface Troubles {
-  readonly spell?: Spell;
-  readonly lanes: readonly Lane[];
-  /** What last blocked its members. */
-  readonly last?: Pick<Rollup, "blockers" | "culprits" | "summary">;
-  /** In a break: from when the workload counts as having recovered, if it stays as it is. */
-  readonly recoversAt?: Seconds;
-  /** When `ReplicaFailure` became true. */
-  readonly failingSince?: Seconds;
-}
-
-/** What a workload remembers of pods and runs that have ended. State files store it. */
-export interface Outcomes {
-  readonly deletedPods: readonly PodEnding[];
-  readonly deletedRuns: readonly Run[];
-  readonly streaks: Readonly<Record<string, Streak | undefined>>;
-  readonly failure?: RunFailure;
-  /** For a failed CronJob, which may have no Job left to say what its pods are marked with. */
-  readonly template?: Marked;
-}
-
-export class WorkloadEntry implements Ranked {
-  rank: number = Rank.Fine;
-  since = 0;
-  readonly members = new Set<MemberEntry>();
-  readonly controllers = new Map<string, Controller>();
-  /** The few members that others wait for, such as a Ray head. */
-  leaders = NO_LEADERS;
-  labels = NO_LABELS;
-  /** The last to leave it went to another workload, and took its trouble along. */
-  vacated = false;
-  /** A large workload is not added up again before this time. */
-  restsUntil: Seconds = 0;
-  /** False until it has been looked at, and where a selector hides all of it. */
-  shown = false;
-  /** That of a small, healthy workload is not kept, but worked out when asked for. */
-  rollup: Rollup | undefined = undefined;
-  troubles: Troubles | undefined = undefined;
-  outcomes: Outcomes | undefined = undefined;
-  /** Whether it is meant to keep running. Worked out only while it is in trouble. */
-  service: boolean | undefined = undefined;
-  /** Since it was last looked at, a member that had been blocked has become ready for the first time. */
-  progressed = false;
-
-  constructor(
-    readonly id: string,
-    readonly namespace: string,
-    readonly ref: WorkloadRef,
-  ) {}
-
-  get name(): string {
-    return this.ref.name;
-  }
-}
-
-export function workloadId(namespace: string, { group, kind, name }: WorkloadRef): string {
-  return [namespace, group, kind, name].join("/");
-}
-
-/** For each `stuckAfter`, the earliest spell. A member that is excused for now, or for good, presses on nobody. */
-function pressure(members: readonly MemberEntry[], now: Seconds): ReadonlyMap<number, Seconds> {
+/** For each `stuckAfter`, when its earliest spell began. A member that may not become stuck yet, or ever, is left out. */
+function earliestByThreshold(members: readonly MemberEntry[], now: Seconds): ReadonlyMap<number, Seconds> {
   const earliest = new Map<number, Seconds>();
   for (const { spell } of members) {
     if (!spell || spell.stuckAfter === Infinity || now < patientUntil(spell)) continue;
@@ -119,7 +52,7 @@ export function advanceTroubles(
   const forgetAt = ({ endedAt }: Spell): Seconds => (endedAt ?? Infinity) + GAP + slowAfter;
   const advanced = advanceSpell(old?.spell, rollup.blockedSince, now, lastSeenAt);
   const spell = advanced && now < forgetAt(advanced) ? advanced : undefined;
-  const lanes = advanceLanes(old?.lanes ?? [], pressure(members, now), now, lastSeenAt).filter(
+  const lanes = advanceLanes(old?.lanes ?? [], earliestByThreshold(members, now), now, lastSeenAt).filter(
     (lane) => now < forgetAt(lane),
   );
   const failingSince = rollup.failure && (old?.failingSince ?? Math.min(rollup.failure.since, now));
@@ -138,7 +71,8 @@ export function advanceTroubles(
 }
 
 export function rankOf(
-  { troubles, outcomes }: WorkloadEntry,
+  troubles: Troubles | undefined,
+  outcomes: Outcomes | undefined,
   rollup: Rollup,
   now: Seconds,
 ): Pick<Ranked, "rank" | "since"> {

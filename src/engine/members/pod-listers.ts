@@ -1,0 +1,52 @@
+/** The look-ups that a diagnosis may make. */
+import type { Listers } from "../../diagnose/facts.js";
+import type { OperatorReport } from "../../model/diagnosis.js";
+import { claims, customResource, nodes, pods, volumeAttachments } from "../../resources/index.js";
+import type { AttachmentRecord, ClaimRecord, EventRecord, NodeRecord, PodRecord } from "../../resources/records.js";
+import { OPERATORS } from "../../workloads/adapters/index.js";
+import type { WorkloadEntry } from "../entries.js";
+import { Lister } from "../lister.js";
+import { topics } from "../topics.js";
+
+const REPORTING = OPERATORS.map((operator) => ({ operator, resource: customResource(operator.resource) }));
+
+export class PodListers extends Lister implements Listers {
+  knows(resource: string): boolean {
+    return this.isTrusted(resource) && this.wasListed(resource);
+  }
+
+  node(name: string): NodeRecord | undefined {
+    return this.get(nodes, "", name);
+  }
+
+  nodes(): readonly NodeRecord[] {
+    return this.list(nodes);
+  }
+
+  claim(namespace: string, name: string): ClaimRecord | undefined {
+    return this.get(claims, namespace, name);
+  }
+
+  claimEvents(claim: ClaimRecord): readonly EventRecord[] {
+    return this.eventsAbout(claims, claim);
+  }
+
+  claimUsers(namespace: string, claim: string): readonly PodRecord[] {
+    return this.byIndex(pods, "claim", `${namespace}/${claim}`);
+  }
+
+  attachments(volume: string): readonly AttachmentRecord[] {
+    return this.byIndex(volumeAttachments, "volume", volume);
+  }
+
+  operatorReport(pod: PodRecord, workload: WorkloadEntry): OperatorReport | undefined {
+    const found = REPORTING.find(({ operator }) => pod.labels[operator.clusterLabel] !== undefined);
+    if (!found?.operator.report) return undefined;
+    const cluster = this.get(found.resource, pod.namespace, pod.labels[found.operator.clusterLabel] ?? "");
+    const leaders = (): PodRecord[] => {
+      this.note(topics.leaders(workload.id));
+      return workload.leaders.flatMap((member) => member.pod ?? []);
+    };
+    return cluster && found.operator.report(pod, cluster, leaders);
+  }
+}

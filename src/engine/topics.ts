@@ -1,0 +1,26 @@
+/** Names for what a reconciler can look at. A lister notes them, and a delta wakes whoever noted one of its own. */
+import type { Cache } from "../cache/cache.js";
+import type { ObjectDelta } from "../cache/delta.js";
+import { indexKey } from "../cache/record-store.js";
+
+export const topics = {
+  object: (resource: string, namespace: string, name: string): string => `${resource}/${namespace}/${name}`,
+  /** Every object of a resource. */
+  all: (resource: string): string => resource,
+  index: indexKey,
+  events: (resource: string, namespace: string, name: string): string => `events of ${resource}/${namespace}/${name}`,
+  health: (resource: string): string => `health of ${resource}`,
+  /** Which workload an owner belongs to. It may not be in the cache yet. */
+  owner: (uid: string): string => `owner ${uid}`,
+  /** The members that others of a workload wait for. */
+  leaders: (workloadId: string): string => `leaders of ${workloadId}`,
+};
+
+export function topicsOf({ resource, before, after }: ObjectDelta, { records }: Cache): string[] {
+  const found = [topics.all(resource)];
+  const record = after ?? before;
+  if (record) found.push(topics.object(resource, record.namespace, record.name));
+  if (before) found.push(...records.indexKeysOf(resource, before));
+  if (after) found.push(...records.indexKeysOf(resource, after));
+  return found;
+}

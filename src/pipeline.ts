@@ -1,0 +1,87 @@
+/** All of holdup's core, from a source's changes to the sinks. docs/architecture.md follows one pod through it. */
+import {
+  connectable,
+  filter,
+  merge,
+  mergeMap,
+  type Observable,
+  type SchedulerLike,
+  Subject,
+  type Subscription,
+} from "rxjs";
+import { Cache } from "./cache/cache.js";
+import { secondsOf } from "./engine/clock.js";
+import { Engine } from "./engine/engine.js";
+import { reconcile } from "./engine/reconcile.js";
+import { Restored } from "./engine/restored.js";
+import type { SavedState } from "./engine/saved.js";
+import type { Settings } from "./engine/settings.js";
+import type { Transition } from "./engine/transition.js";
+import type { Measures } from "./model/measures.js";
+import type { ReadModel } from "./model/queries.js";
+import type { Change } from "./resources/changes.js";
+import { BUILT_IN_RESOURCES, customResource } from "./resources/index.js";
+import { Counters } from "./sinks/counters.js";
+import { DepartedMembers } from "./sinks/departed.js";
+import { durationsOf } from "./sinks/durations.js";
+import { forEachMember, isolate, type Sink } from "./sinks/sink.js";
+import type { Stateful } from "./sinks/state/items.js";
+import { measuresOf } from "./views/measures.js";
+import { EngineReadModel } from "./views/read-model.js";
+import { OPERATORS } from "./workloads/adapters/index.js";
+
+const RESOURCES = [...BUILT_IN_RESOURCES, ...OPERATORS.map(({ resource }) => customResource(resource))];
+
+export interface PipelineOptions {
+  readonly settings: Settings;
+  readonly scheduler: SchedulerLike;
+  readonly saved?: SavedState;
+  /** Given where there is a state file. */
+  readonly saver?: { sink(state: Stateful): Sink };
+  /** Told when one object could not be reconciled, or a sink has thrown. All else goes on. */
+  readonly onError: (error: unknown, subject: string) => void;
+}
+
+export interface Pipeline extends Stateful {
+  /** Hot: all subscribers share one run, and a late one gets only what comes after. It fails if the source does. */
+  readonly transitions$: Observable<Transition>;
+  readonly model: ReadModel;
+  readonly measures: Measures;
+  /** Opens the source. Unsubscribing stops every watch and timer. */
+  readonly start: () => Subscription;
+}
+
+export function createPipeline(changes$: Observable<Change>, options: PipelineOptions): Pipeline {
+  const { settings, scheduler, saver, onError } = options;
+  const restored = new Restored(options.saved);
+  const cache = new Cache(RESOURCES, () => secondsOf(scheduler), restored);
+  const engine = new Engine({ settings, scheduler, cache, restored, onError });
+  const counters = new Counters(engine.clock);
+  const departures = new DepartedMembers(engine);
+  const state = { engine, departed: departures.all };
+
+  // changes$ -> cache -> deltas -> reconcilers -> transitions$ -> sinks
+  const deltas$ = changes$.pipe(mergeMap((change) => cache.apply(change)));
+  const transitions$ = connectable(deltas$.pipe(reconcile(engine)), { connector: () => new Subject() });
+  const sinks: Sink[] = [
+    forEachMember(counters.observe.bind(counters)),
+    forEachMember(departures.observe.bind(departures)),
+    ...(saver ? [saver.sink(state)] : []),
+  ];
+  const durations$ = transitions$.pipe(
+    filter((transition) => transition.type === "member"),
+    mergeMap((transition) => durationsOf(transition, engine.clock)),
+  );
+
+  function start(): Subscription {
+    const report = (error: unknown): void => {
+      onError(error, "A transition");
+    };
+    const running = merge(...sinks.map((sink) => isolate(sink, transitions$, report))).subscribe();
+    running.add(transitions$.connect());
+    return running;
+  }
+
+  const model = new EngineReadModel(engine, state.departed);
+  return { ...state, transitions$, model, measures: measuresOf(engine, counters, durations$), start };
+}
