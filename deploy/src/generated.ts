@@ -6,6 +6,7 @@ import { fileURLToPath } from "node:url";
 import { format } from "prettier";
 import { parseAllDocuments, stringify, visit } from "yaml";
 import { DASHBOARDS } from "../../dashboards/src/index.js";
+import { watchRules } from "./rbac.js";
 import { valuesSchema } from "./values-schema.js";
 
 export const ROOT = fileURLToPath(new URL("../../", import.meta.url));
@@ -13,10 +14,11 @@ export const CHART = "deploy/helm/holdup";
 
 type Files = Record<string, string>;
 
-/** A chart cannot read outside its folder, so it gets copies of the rules and the dashboards. */
+/** A chart cannot read outside its folder, so it gets copies of the alerts, the RBAC rules and the dashboards. */
 export async function sourceFiles(): Promise<Files> {
   const files: Files = {
     [`${CHART}/files/alerts.yaml`]: readFileSync(join(ROOT, "deploy/alerts.yaml"), "utf8"),
+    [`${CHART}/files/watch-rules.yaml`]: `# Made from src/resources by \`npm run generate\`.\n${stringify(watchRules)}`,
     [`${CHART}/values.schema.json`]: await format(JSON.stringify(valuesSchema), { parser: "json", printWidth: 120 }),
   };
   for (const [name, dashboard] of Object.entries(DASHBOARDS)) {

@@ -1,6 +1,7 @@
 /** The chart's values. Helm checks them against the JSON Schema made from this, so a typo fails the install. */
 import { z } from "zod";
 import { CAUSES } from "../../src/model/vocabulary.js";
+import { OPERATORS } from "../../src/workloads/adapters/index.js";
 import type { Grouping } from "../../src/workloads/grouping.js";
 
 const DURATION = String.raw`0|(\d+(\.\d+)?(ms|[smhd]))+`;
@@ -72,7 +73,7 @@ const values = section({
   rbac: section({
     create: z.boolean(),
     clusterResources: z.boolean(),
-    omit: z.array(z.enum(["kubedirectorclusters", "rayclusters", "daskclusters"])),
+    omit: z.array(z.enum(OPERATORS.map(({ resource }) => resource.plural))),
   }),
   serviceAccount: section({ create: z.boolean(), name: z.string(), annotations: strings }),
   auth: section({

@@ -1,6 +1,8 @@
 /** What flows from a source to the tracker. */
 import type { ClusterRecord } from "./records.js";
-import type { Identity, Json, Seconds } from "../model/values.js";
+import type { Identity, Seconds } from "../model/values.js";
+
+export type { CustomResource, Interests } from "./shared/interests.js";
 
 /** One list and watch. */
 export interface Scope {
@@ -28,20 +30,4 @@ export type Change =
 export interface TimedChange {
   readonly at: Seconds;
   readonly change: Change;
-}
-
-/** A custom resource that an adapter needs. */
-export interface CustomResource {
-  readonly group: string;
-  readonly version: string;
-  readonly plural: string;
-  readonly kind: string;
-  /** Picks what to keep of a raw object. Whatever it leaves out, such as tokens, is dropped at once. */
-  readonly slim: (object: unknown) => Json;
-}
-
-/** What the rest of holdup asks sources to keep, beyond the built-in records. */
-export interface Interests {
-  readonly customResources: readonly CustomResource[];
-  readonly annotations: ReadonlySet<string>;
 }

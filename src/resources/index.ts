@@ -1,49 +1,23 @@
-/** Every kind that holdup watches. */
-import type { CustomResource } from "./changes.js";
-import type * as R from "./records.js";
-import { BUILT_IN_KINDS, customKind, type Kind } from "./slim/kinds.js";
+/** Every kind that holdup watches. To add one, declare it in a file of its own and list it here. */
+import { claims } from "./claims.js";
+import { cronJobs } from "./cron-jobs.js";
+import { daemonSets } from "./daemon-sets.js";
+import { deployments } from "./deployments.js";
+import { events } from "./events.js";
+import { jobs } from "./jobs.js";
+import { namespaces } from "./namespaces.js";
+import { nodes } from "./nodes.js";
+import { pods } from "./pods.js";
+import { replicaSets } from "./replica-sets.js";
+import { replicationControllers } from "./replication-controllers.js";
+import type { ControllerOf } from "./shared/controller.js";
+import { type CustomRecord, customResource } from "./shared/custom.js";
+import type { Declaration } from "./shared/declaration.js";
+import type { Schema } from "./shared/schema.js";
+import { statefulSets } from "./stateful-sets.js";
+import { volumeAttachments } from "./volume-attachments.js";
 
-export interface Resource<Of extends R.ClusterRecord = R.ClusterRecord, Index extends string = string> extends Kind {
-  /** The `type` of its records. */
-  readonly type: Of["type"];
-  /** By name: the keys under which the cache also finds a record. */
-  readonly indexes?: { readonly [Name in Index]: { keysOf(record: Of): readonly string[] }["keysOf"] };
-  /** Which events about its objects the cache keeps. None by default. */
-  readonly keepsEvent?: (event: R.EventRecord) => boolean;
-}
-
-const of = (name: string): Kind => BUILT_IN_KINDS.find(({ resource }) => resource === name) as Kind;
-const keepsEvent = (): boolean => true;
-const controller = (name: string): Resource<R.ControllerRecord, never> => ({
-  ...of(name),
-  type: "controller",
-  keepsEvent,
-});
-
-export const pods: Resource<R.PodRecord, "claim"> = {
-  ...of("pods"),
-  type: "pod",
-  keepsEvent,
-  indexes: { claim: ({ namespace, spec }) => spec.claims.map(({ claim }) => `${namespace}/${claim}`) },
-};
-export const events: Resource<R.EventRecord, never> = { ...of("events"), type: "event" };
-export const nodes: Resource<R.NodeRecord, never> = { ...of("nodes"), type: "node" };
-export const claims: Resource<R.ClaimRecord, never> = { ...of("persistentvolumeclaims"), type: "claim", keepsEvent };
-export const volumeAttachments: Resource<R.AttachmentRecord, "volume"> = {
-  ...of("volumeattachments"),
-  type: "attachment",
-  indexes: { volume: ({ volume }) => [volume ?? ""] },
-};
-export const namespaces: Resource<R.NamespaceRecord, never> = { ...of("namespaces"), type: "namespace" };
-export const cronJobs: Resource<R.CronJobRecord, never> = {
-  ...of("cronjobs"),
-  type: "cronJob",
-  keepsEvent: ({ reason }) => reason === "JobAlreadyActive",
-};
-export const deployments = controller("deployments");
-export const replicaSets = controller("replicasets");
-
-export const BUILT_IN_RESOURCES: readonly Resource[] = [
+const DECLARED = [
   pods,
   events,
   nodes,
@@ -51,11 +25,52 @@ export const BUILT_IN_RESOURCES: readonly Resource[] = [
   volumeAttachments,
   deployments,
   replicaSets,
-  ...["statefulsets", "daemonsets", "jobs", "replicationcontrollers"].map(controller),
+  statefulSets,
+  daemonSets,
+  jobs,
   cronJobs,
+  replicationControllers,
   namespaces,
-];
+] as const;
 
-export function customResource(custom: CustomResource): Resource<R.CustomRecord, never> {
-  return { ...customKind(custom), type: "custom", keepsEvent };
+export {
+  claims,
+  cronJobs,
+  customResource,
+  deployments,
+  events,
+  namespaces,
+  nodes,
+  pods,
+  replicaSets,
+  volumeAttachments,
+};
+
+type RecordOf<Each> = Each extends { readonly schema: Schema<infer Of> } ? Of : never;
+type BuiltInRecord = RecordOf<(typeof DECLARED)[number]>;
+
+export type ControllerKind = Extract<BuiltInRecord, { type: "controller" }>["kind"];
+export type ControllerRecord = ControllerOf<ControllerKind>;
+export type ClusterRecord = Exclude<BuiltInRecord, { type: "controller" }> | ControllerRecord | CustomRecord;
+
+export type Resource<Of extends ClusterRecord = ClusterRecord, Index extends string = string> = Declaration<Of, Index>;
+
+export const BUILT_IN_RESOURCES: readonly Resource[] = DECLARED;
+
+/** The built-in kinds that people can name as a workload. */
+export const WORKLOAD_RESOURCES: readonly Resource[] = BUILT_IN_RESOURCES.filter(({ workload }) => workload);
+
+/**
+ * The resource that an owner reference or an event's subject points at. Hand-written dumps and old recordings give no
+ * group: then the kind decides, and a built-in one comes first.
+ */
+export function findResource(
+  { group, kind }: { readonly group?: string; readonly kind: string },
+  among: readonly Resource[],
+): Resource | undefined {
+  const exact = among.find((each) => each.kind === kind && each.group === group);
+  // A custom resource's group always has a dot. One without is Kubernetes' own, such as the retired `extensions`.
+  if (exact || group?.includes(".")) return exact;
+  const builtIn = among.find((each) => each.kind === kind && !each.custom);
+  return builtIn ?? (group ? undefined : among.find((each) => each.kind === kind));
 }

@@ -1,24 +1,15 @@
 import type { WorkloadRef } from "../model/answers.js";
+import { WORKLOAD_RESOURCES } from "./index.js";
 
-const BUILT_IN_GROUPS: ReadonlyMap<string, string> = new Map([
-  ["Pod", ""],
-  ["ReplicationController", ""],
-  ["Deployment", "apps"],
-  ["ReplicaSet", "apps"],
-  ["StatefulSet", "apps"],
-  ["DaemonSet", "apps"],
-  ["Job", "batch"],
-  ["CronJob", "batch"],
-]);
+const BUILT_IN_GROUPS: ReadonlyMap<string, string> = new Map(
+  WORKLOAD_RESOURCES.map(({ kind, group }) => [kind, group]),
+);
 
 const SHORT_NAMES: ReadonlyMap<string, string> = new Map([
-  ["po", "pod"],
-  ["rc", "replicationcontroller"],
-  ["deploy", "deployment"],
-  ["rs", "replicaset"],
-  ["sts", "statefulset"],
-  ["ds", "daemonset"],
-  ["cj", "cronjob"],
+  ...WORKLOAD_RESOURCES.flatMap(({ kind, workload }) =>
+    workload?.shortName ? [[workload.shortName, kind.toLowerCase()] as const] : [],
+  ),
+  // Operators' kinds, which holdup knows from their pods even where it does not watch them.
   ["kdcluster", "kubedirectorcluster"],
   ["lws", "leaderworkerset"],
   ["wf", "workflow"],

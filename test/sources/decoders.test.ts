@@ -4,9 +4,10 @@ import { stringAt } from "../../src/kube/codec/protobuf/strings.js";
 import { type Codec, jsonCodec, protobufCodec } from "../../src/kube/codec/codecs.js";
 import { DecodeError } from "../../src/kube/errors.js";
 import type { Field, Message } from "../../src/kube/codec/protobuf/message.js";
-import { MalformedObjectError, slimObject } from "../../src/resources/slim/index.js";
-import { WANTED_FIELDS } from "../../src/resources/wanted-fields.js";
+import { MalformedObjectError, slimObject } from "../../src/resources/slim-object.js";
+import { project } from "../../src/resources/shared/project.js";
 import { chunkSizes, split } from "../kube/chunks.js";
+import { WANTED_FIELDS } from "../support/protobuf.js";
 import { recorded } from "./recorded.js";
 
 type Fields = Record<string, unknown>;
@@ -68,15 +69,50 @@ test("the recordings set every field in the table, so no wrong number can hide",
     }
   };
   WANTED_FIELDS.forEach(declare);
-  for (const { resource, objects } of rich) for (const object of objects) visit(WANTED_FIELDS.get(resource)!, object);
+  for (const { resource, objects } of [...rich, ...zoo])
+    for (const object of objects) visit(WANTED_FIELDS.get(resource)!, object);
   expect([...unset.values()]).toEqual([]);
 });
 
-test("env values and commands are never even decoded", () => {
-  const { resource, list, json } = rich.find((answer) => answer.resource === "deployments")!;
-  const { items } = readList(codecOf(resource), list);
-  expect(String(json)).toContain('"value":"hunter2"');
-  expect(JSON.stringify(items.map((item) => (item as Fields).spec))).not.toContain("hunter2");
+/** Each scalar with its path. Bytes are read as text, so that they hide nothing. */
+const leaves = (value: unknown, path = ""): [path: string, text: string][] =>
+  typeof value !== "object" || value === null || Buffer.isBuffer(value)
+    ? [[path, String(value)]]
+    : Object.entries(value).flatMap(([key, inner]) => leaves(inner, Array.isArray(value) ? path : `${path}.${key}`));
+
+describe("env values", () => {
+  const placesOfSecret = (items: unknown[]) =>
+    new Set(
+      leaves(items).flatMap(([path, text]) => (path.startsWith(".spec") && text.includes("hunter2") ? path : [])),
+    );
+
+  // A pod's command is taken as bytes, to see whether its program comes from a variable. No record keeps it.
+  test.each([
+    ["pods", ".spec.containers.env.value", [".spec.containers.command"]],
+    ["deployments", ".spec.template.spec.containers.env.value", []],
+  ])("of %s reach no slimmer, from protobuf or from JSON", (resource, planted, allowed) => {
+    const { list, objects } = rich.find((answer) => answer.resource === resource)!;
+    expect(placesOfSecret(objects)).toContain(planted);
+    expect(placesOfSecret(readList(codecOf(resource), list).items)).toEqual(new Set(allowed));
+    expect(placesOfSecret(objects.map((raw) => project(WANTED_FIELDS.get(resource)!, raw)))).toEqual(new Set(allowed));
+  });
+
+  const paths = (fields: Message, path: string): string[] =>
+    fields.declared.flatMap(({ name, value }) =>
+      typeof value === "string" ? `${path}.${name}` : paths(value, `${path}.${name}`),
+    );
+
+  test.each([...WANTED_FIELDS])("are not in the table of %s, by name or inside undecoded bytes", (resource, fields) => {
+    expect(
+      paths(fields, resource).filter((path) => /\.(env|envFrom|containers|template|spec)$|\.env\./.test(path)),
+    ).toEqual([]);
+  });
+});
+
+test.each(rich)("JSON of $resource is cut down to fields that protobuf gives too", ({ resource, list, objects }) => {
+  const names = (items: unknown[]) => leaves(items).map(([path]) => path);
+  const projected = objects.map((raw) => project(WANTED_FIELDS.get(resource)!, raw));
+  expect(names(readList(codecOf(resource), list).items)).toEqual(expect.arrayContaining(names(projected)));
 });
 
 test("fuzz: how the bytes are chunked makes no difference", () => {

@@ -8,7 +8,7 @@ import { gzipSync } from "node:zlib";
 import { parseAllDocuments } from "yaml";
 import { connect } from "../../src/kube/connect.js";
 import { PROTOBUF } from "../../src/kube/codec/protobuf/envelope.js";
-import { BUILT_IN_KINDS } from "../../src/resources/slim/kinds.js";
+import { BUILT_IN_RESOURCES } from "../../src/resources/index.js";
 
 const name = process.argv[2] === "rich" ? "rich" : "zoo";
 const kubectl = (args: string[], input?: object) => execFileSync("kubectl", args, { input: JSON.stringify(input) });
@@ -26,7 +26,7 @@ const client = await connect();
 const signal = new AbortController().signal;
 const get = async (path: string, accept: string) => buffer((await client.stream(path, accept, signal)).body);
 const recorded: Record<string, object> = {};
-for (const { group, plural, namespaced } of BUILT_IN_KINDS) {
+for (const { group, plural, namespaced } of BUILT_IN_RESOURCES) {
   if (name === "zoo" && !namespaced) continue;
   const base = `${group ? `/apis/${group}` : "/api"}/v1${namespaced ? `/namespaces/${name}` : ""}/${plural}`;
   const path = `${base}?${name === "rich" ? "labelSelector=rich" : ""}`;

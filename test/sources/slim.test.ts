@@ -1,9 +1,10 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import type { CustomResource } from "../../src/resources/changes.js";
+import { BUILT_IN_RESOURCES, customResource, findResource } from "../../src/resources/index.js";
 import type { PodRecord } from "../../src/resources/records.js";
 import type { Json } from "../../src/model/values.js";
-import { MalformedObjectError, slimObject } from "../../src/resources/slim/index.js";
+import { MalformedObjectError, slimObject } from "../../src/resources/slim-object.js";
 import { event, pod, START, WIDGETS } from "./harness.js";
 import { recorded } from "./recorded.js";
 
@@ -177,6 +178,30 @@ test.each([
   expect(slim({ ...event("e"), involvedObject: { kind: "Pod", name: "a", uid } })).toMatchObject({
     about: { uid: kept },
   });
+});
+
+test.each([
+  ["apps/v1", "apps"],
+  ["v1", undefined],
+  [undefined, undefined],
+])("an event about an object of apiVersion %s is about the group %s", (apiVersion, group) => {
+  const involvedObject = { apiVersion, kind: "Job", name: "a" };
+  expect(slim({ ...event("e"), involvedObject })).toMatchObject({ about: { group } });
+});
+
+test.each([
+  ["batch", "Job", "jobs"],
+  [undefined, "Job", "jobs"],
+  ["", "Job", "jobs"],
+  ["extensions", "Deployment", "deployments"],
+  ["batch.volcano.sh", "Job", undefined],
+  ["example.com", "Job", "jobs.example.com"],
+  [undefined, "Widget", "widgets.example.com"],
+  ["other.example.com", "Widget", undefined],
+  ["extensions", "Widget", undefined],
+])("a reference to the group %j and the kind %s finds %s", (group, kind, resource) => {
+  const custom = [WIDGETS, { ...WIDGETS, kind: "Job", plural: "jobs" }].map(customResource);
+  expect(findResource({ group, kind }, [...custom, ...BUILT_IN_RESOURCES])?.resource).toBe(resource);
 });
 
 test.each([

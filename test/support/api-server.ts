@@ -12,9 +12,8 @@ import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { PROTOBUF, STATUS } from "../../src/kube/codec/protobuf/envelope.js";
 import type { Message } from "../../src/kube/codec/protobuf/message.js";
-import { WANTED_FIELDS } from "../../src/resources/wanted-fields.js";
 import { type ApiObject, apiVersionOf, type Revision, type Served, Store } from "./api-store.js";
-import { encode, encodeEvent, encodeList, wrap } from "./protobuf.js";
+import { encode, encodeEvent, encodeList, WANTED_FIELDS, wrap } from "./protobuf.js";
 
 export type { ApiObject };
 

@@ -1,5 +1,5 @@
 // The scripted API server's etcd: objects, and their history since the last compaction.
-import { BUILT_IN_KINDS } from "../../src/resources/slim/kinds.js";
+import { BUILT_IN_RESOURCES } from "../../src/resources/index.js";
 
 export interface ApiObject {
   apiVersion: string;
@@ -28,7 +28,7 @@ export class Store {
   version = 100;
   /** Watches and continue tokens from before this version get a 410. */
   compactedAt = 0;
-  served: Served[] = [...BUILT_IN_KINDS];
+  served: Served[] = [...BUILT_IN_RESOURCES];
   readonly history: Revision[] = [];
   onRevision: (revision: Revision) => void = () => undefined;
   private readonly objects = new Map<string, Revision>();

@@ -2,8 +2,12 @@
 import protobuf from "protobufjs/minimal.js";
 import { LIST_META, MAGIC, STATUS, UNKNOWN, WATCH_EVENT } from "../../src/kube/codec/protobuf/envelope.js";
 import { type Field, type Message, message } from "../../src/kube/codec/protobuf/message.js";
+import { BUILT_IN_RESOURCES } from "../../src/resources/index.js";
 
 type Fields = Record<string, unknown>;
+
+/** The field tables, by resource. */
+export const WANTED_FIELDS = new Map(BUILT_IN_RESOURCES.map(({ resource, fields }) => [resource, fields!]));
 
 export function encode(fields: Message, object: object): Buffer {
   const writer = protobuf.Writer.create();

@@ -1,6 +1,7 @@
 /** The thing being waited for. */
 import { distance } from "fastest-levenshtein";
 import { quoted } from "../../text/choices.js";
+import { WORKLOAD_RESOURCES } from "../../resources/index.js";
 import { kindMatcher } from "../../resources/kind-names.js";
 import { parseTarget } from "../../text/target.js";
 import { type Target as Named } from "../../model/queries.js";
@@ -9,23 +10,8 @@ export interface Target extends Named {
   readonly namespace: string;
 }
 
-interface BuiltIn {
-  readonly group: string;
-  readonly kind: string;
-  /** Without these resources, old pods, or the first few of many, would pass for the whole workload. */
-  readonly needs: readonly string[];
-}
-
-const BUILT_IN: readonly BuiltIn[] = [
-  { group: "", kind: "Pod", needs: [] },
-  { group: "", kind: "ReplicationController", needs: ["replicationcontrollers"] },
-  { group: "apps", kind: "Deployment", needs: ["deployments", "replicasets"] },
-  { group: "apps", kind: "ReplicaSet", needs: ["replicasets"] },
-  { group: "apps", kind: "StatefulSet", needs: ["statefulsets"] },
-  { group: "apps", kind: "DaemonSet", needs: ["daemonsets"] },
-  { group: "batch", kind: "Job", needs: ["jobs"] },
-  { group: "batch", kind: "CronJob", needs: ["jobs"] },
-];
+const BUILT_IN = WORKLOAD_RESOURCES.map(({ group, kind, workload }) => ({ group, kind, needs: workload?.needs ?? [] }));
+type BuiltIn = (typeof BUILT_IN)[number];
 
 const NO_PODS =
   /^(?:svc|service|cm|configmap|secret|pvc?|persistentvolume(?:claim)?|no|node|ns|namespace|ing|ingress|crd)(?:e?s)?$/i;

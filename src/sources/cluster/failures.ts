@@ -2,7 +2,7 @@
 import type { StreamingClient } from "../../kube/http/client.js";
 import { ApiError, ConnectionError, CredentialsError, describe, fields, hasStatus } from "../../kube/errors.js";
 import { cleanMessage } from "../../text/redact.js";
-import type { Kind } from "../../resources/slim/kinds.js";
+import type { Resource } from "../../resources/index.js";
 
 const TLS_CODE = /CERT|SELF_SIGNED|UNABLE_TO_VERIFY|^ERR_OSSL/;
 
@@ -19,11 +19,11 @@ const IN_A_POD: typeof WITH_KUBECONFIG = {
 
 type Client = Pick<StreamingClient, "server" | "inCluster">;
 
-export function explainFailure(error: unknown, client: Client, kind: Kind, namespace: string): string {
+export function explainFailure(error: unknown, client: Client, kind: Resource, namespace: string): string {
   return cleanMessage(explanation(error, client, kind, namespace));
 }
 
-function explanation(error: unknown, { server, inCluster }: Client, kind: Kind, namespace: string): string {
+function explanation(error: unknown, { server, inCluster }: Client, kind: Resource, namespace: string): string {
   const advice = inCluster ? IN_A_POD : WITH_KUBECONFIG;
   const said = describe(error).replace(/\.$/, "");
   if (error instanceof CredentialsError) return said;
@@ -36,7 +36,7 @@ function explanation(error: unknown, { server, inCluster }: Client, kind: Kind, 
   return `The API server at ${server} answered ${error.status} for ${kind.resource}: ${said}`;
 }
 
-function grant({ plural, group, namespaced }: Kind, namespace: string): string {
+function grant({ plural, group, namespaced }: Resource, namespace: string): string {
   const what = `Grant list and watch on ${plural} in ${group ? `the API group ${group}` : 'the core API group ("")'}`;
   if (!namespaced) return `${what} with a ClusterRole and a ClusterRoleBinding; holdup carries on without them.`;
   if (namespace) return `${what} in the namespace ${namespace}.`;

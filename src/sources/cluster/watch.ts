@@ -10,10 +10,9 @@ import { Watchdog } from "../../kube/reflector/watchdog.js";
 import type { Change, Interests, Scope } from "../../resources/changes.js";
 import { cleanMessage } from "../../text/redact.js";
 import { explainFailure } from "./failures.js";
-import { BUILT_IN_KINDS, customKind, type Kind } from "../../resources/slim/kinds.js";
-import { identityOf } from "../../resources/slim/meta.js";
-import { object } from "../../resources/slim/values.js";
-import { WANTED_FIELDS } from "../../resources/wanted-fields.js";
+import { BUILT_IN_RESOURCES, customResource, type Resource } from "../../resources/index.js";
+import { identityOf } from "../../resources/shared/meta.js";
+import { object } from "../../resources/shared/values.js";
 
 export interface WatchOptions {
   /** Empty for all. */
@@ -29,7 +28,7 @@ export interface WatchOptions {
 }
 
 interface Feed {
-  readonly kind: Kind;
+  readonly kind: Resource;
   readonly namespace: string;
 }
 
@@ -52,8 +51,8 @@ export function watchCluster(client: StreamingClient, options: WatchOptions): Ob
 }
 
 function feedsFor({ namespaces, interests, namespaceLabels }: WatchOptions): Feed[] {
-  const builtIn = BUILT_IN_KINDS.filter(({ resource }) => namespaceLabels || resource !== "namespaces");
-  const custom = new Map(interests.customResources.map(customKind).map((kind) => [kind.resource, kind]));
+  const builtIn = BUILT_IN_RESOURCES.filter(({ onlyForLabels }) => namespaceLabels || !onlyForLabels);
+  const custom = new Map(interests.customResources.map(customResource).map((kind) => [kind.resource, kind]));
   const scopes = namespaces.length === 0 || namespaces.includes("") ? [""] : [...new Set(namespaces)];
   return [...builtIn, ...custom.values()].flatMap((kind) =>
     (kind.namespaced ? scopes : [""]).map((namespace) => ({ kind, namespace })),
@@ -103,14 +102,13 @@ class ClusterWatch {
 
   private reflect(feed: Feed): void {
     const { kind, namespace } = feed;
-    const wanted = WANTED_FIELDS.get(kind.resource);
     const reflector = new Reflector(
-      new HttpListWatch(this.client, this.watchdog, { ...kind, namespace, wanted }),
+      new HttpListWatch(this.client, this.watchdog, { ...kind, namespace, wanted: kind.fields }),
       this.sinkFor(feed),
       {
         scheduler: this.scheduler,
         random: this.options.random ?? Math.random,
-        optional: !BUILT_IN_KINDS.includes(kind),
+        optional: kind.custom,
         uncached: kind.resource === "events",
       },
     );
@@ -156,7 +154,7 @@ class ClusterWatch {
     };
   }
 
-  private forward(type: "put" | "delete", kind: Kind, decoded: unknown): void {
+  private forward(type: "put" | "delete", kind: Resource, decoded: unknown): void {
     const { resource } = kind;
     const raw = object(decoded);
     try {
@@ -187,7 +185,7 @@ class ClusterWatch {
     if (this.synced) this.out.next({ type: "synced" });
   }
 
-  private warn({ resource }: Kind, error: unknown): void {
+  private warn({ resource }: Resource, error: unknown): void {
     const now = this.scheduler.now();
     const last = this.warnings.get(resource);
     if (last && now - last.at < WARNING_INTERVAL_MS) {

@@ -1,6 +1,6 @@
 /** Works out when a dump was taken: at the latest time that its objects say has passed. */
 import type { Seconds } from "../../model/values.js";
-import { count, object, type Raw, time } from "../../resources/slim/values.js";
+import { count, object, type Raw, time } from "../../resources/shared/values.js";
 
 /** Fields that say when something happened. Deadlines and expiry times are not among them. */
 const PAST_FIELDS = new Set([

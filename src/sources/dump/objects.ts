@@ -1,9 +1,9 @@
 /** Turns one file's values into single objects that each know their kind, and hands them to the dump. */
 import { isObject } from "../../model/objects.js";
-import { MalformedObjectError } from "../../resources/slim/index.js";
-import { BUILT_IN_KINDS } from "../../resources/slim/kinds.js";
-import { groupOf } from "../../resources/slim/meta.js";
-import { object, type Raw, text } from "../../resources/slim/values.js";
+import { MalformedObjectError } from "../../resources/slim-object.js";
+import { BUILT_IN_RESOURCES } from "../../resources/index.js";
+import { groupOf } from "../../resources/shared/meta.js";
+import { object, type Raw, text } from "../../resources/shared/values.js";
 import type { Dump } from "./dump.js";
 import { InputError, LIMITS, NotADump, Warnings } from "../files/problems.js";
 import type { Role, Sink } from "./sink.js";
@@ -124,7 +124,7 @@ export class FileObjects implements Sink {
     // Kinds of one's own have a dot in their group, and may share a name or a shape with Kubernetes'.
     const group = groupOf(raw.apiVersion);
     const isCustom = group.includes(".");
-    const meant = BUILT_IN_KINDS.find(
+    const meant = BUILT_IN_RESOURCES.find(
       (known) => known.kind.toLowerCase() === (!isCustom && isPodShaped(raw) ? "pod" : letters),
     );
     if (meant && meant.kind !== kind) {

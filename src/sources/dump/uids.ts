@@ -4,7 +4,7 @@
  */
 import type { ClusterRecord, EventRecord, OwnedMeta, OwnerRef } from "../../resources/records.js";
 import type { Seconds } from "../../model/values.js";
-import { madeUpUid } from "../../resources/slim/meta.js";
+import { madeUpUid } from "../../resources/shared/meta.js";
 
 export interface DumpObject {
   readonly resource: string;

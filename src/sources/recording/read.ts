@@ -1,7 +1,7 @@
 /** Reads what recording.ts writes. */
 import type { TimedChange } from "../../resources/changes.js";
 import type { Seconds } from "../../model/values.js";
-import { object } from "../../resources/slim/values.js";
+import { object } from "../../resources/shared/values.js";
 import { horizonOf } from "../dump/clock.js";
 import { parseJson } from "../dump/json.js";
 import { CutShort, InputError, LIMITS, tooLarge, Warnings } from "../files/problems.js";

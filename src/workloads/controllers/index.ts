@@ -1,5 +1,6 @@
 /** The demand of Kubernetes' own controllers. */
 import type { Refusal } from "../../model/diagnosis.js";
+import { BUILT_IN_RESOURCES } from "../../resources/index.js";
 import type { ControllerKind, ControllerRecord } from "../../resources/records.js";
 import { count, type Demand, type Failure, failureOf, type OwnedObjects, isActive, wantsNothing } from "../demand.js";
 import { failureSince, lastEventAt, standingRefusal } from "../refusals.js";
@@ -8,6 +9,7 @@ import { daemonSet, deployment, replicaSet } from "./replicas.js";
 import type { Shortfall, ShortfallOf } from "./shortfall.js";
 import { statefulSet } from "./stateful-set.js";
 
+/** A kind that is declared as a controller does not compile until it has a row here. */
 const SHORTFALLS: Readonly<Record<ControllerKind, ShortfallOf>> = {
   Deployment: deployment,
   ReplicaSet: replicaSet,
@@ -17,7 +19,9 @@ const SHORTFALLS: Readonly<Record<ControllerKind, ShortfallOf>> = {
   Job: job,
 };
 
-export const CONTROLLER_KINDS: readonly string[] = Object.keys(SHORTFALLS);
+export const CONTROLLER_KINDS: readonly string[] = BUILT_IN_RESOURCES.filter(({ type }) => type === "controller").map(
+  ({ kind }) => kind,
+);
 
 /** ReplicaSets and Deployments keep their failure in a condition, which outlasts its events. */
 function reported(controller: ControllerRecord, reason: string): Refusal | undefined {

@@ -7,7 +7,7 @@ import { describe, expect, onTestFinished, test } from "vitest";
 import { CHART, manifestFiles, ROOT } from "../../../deploy/src/generated.js";
 import { FLAG_NAMES, withFlags } from "../../../src/cli/flags.js";
 import { resolveOptions } from "../../../src/cli/options.js";
-import { BUILT_IN_KINDS, customKind } from "../../../src/resources/slim/kinds.js";
+import { BUILT_IN_RESOURCES, customResource } from "../../../src/resources/index.js";
 import { OPERATORS } from "../../../src/workloads/adapters/index.js";
 import { chartRules, EVERYTHING, helm, read, render } from "../support/chart.js";
 import { run } from "../../support/lab.js";
@@ -19,7 +19,7 @@ interface Rule {
 }
 const granted = ({ rules }: { rules: Rule[] }) =>
   rules.flatMap(({ apiGroups, resources, verbs }) => resources.map((name) => `${verbs} ${name}.${apiGroups}`)).sort();
-const WATCHED = [...BUILT_IN_KINDS, ...OPERATORS.map(({ resource }) => customKind(resource))];
+const WATCHED = [...BUILT_IN_RESOURCES, ...OPERATORS.map(({ resource }) => customResource(resource))];
 const toWatch = (kinds: typeof WATCHED) => kinds.map(({ plural, group }) => `get,list,watch ${plural}.${group}`).sort();
 const kinds = (objects: { kind: string }[]) => objects.map(({ kind }) => kind).sort();
 

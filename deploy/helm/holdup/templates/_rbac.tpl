@@ -1,29 +1,17 @@
-{{- define "holdup.namespacedRules" -}}
-- apiGroups: [""]
-  resources: [pods, events, persistentvolumeclaims, replicationcontrollers]
-  verbs: [get, list, watch]
-- apiGroups: [apps]
-  resources: [deployments, replicasets, statefulsets, daemonsets]
-  verbs: [get, list, watch]
-- apiGroups: [batch]
-  resources: [jobs, cronjobs]
-  verbs: [get, list, watch]
-{{- range $group, $resource := dict "kubedirector.hpe.com" "kubedirectorclusters" "ray.io" "rayclusters" "gateway.dask.org" "daskclusters" }}
-{{- if not (has $resource $.Values.rbac.omit) }}
-- apiGroups: [{{ $group }}]
-  resources: [{{ $resource }}]
-  verbs: [get, list, watch]
-{{- end }}
-{{- end }}
+{{/*
+The rules that let holdup watch, without the resources that this release has no use for. Takes `root` and `scope`,
+which is `namespaced` or `cluster`.
+*/}}
+{{- define "holdup.watchRules" -}}
+{{- $all := .root.Files.Get "files/watch-rules.yaml" | fromYaml -}}
+{{- $unused := .root.Values.rbac.omit | default list -}}
+{{- if not .root.Values.config.label }}{{ $unused = concat $unused $all.onlyForLabels }}{{ end -}}
+{{- $rules := list -}}
+{{- range $rule := get $all .scope -}}
+{{- range $unused }}{{ $_ := set $rule "resources" (without $rule.resources .) }}{{ end -}}
+{{- if $rule.resources }}{{ $rules = append $rules $rule }}{{ end -}}
 {{- end -}}
-
-{{- define "holdup.clusterRules" -}}
-- apiGroups: [""]
-  resources: [nodes{{ if .Values.config.label }}, namespaces{{ end }}]
-  verbs: [get, list, watch]
-- apiGroups: [storage.k8s.io]
-  resources: [volumeattachments]
-  verbs: [get, list, watch]
+{{- toYaml $rules -}}
 {{- end -}}
 
 {{/*

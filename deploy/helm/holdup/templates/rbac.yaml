@@ -1,7 +1,7 @@
 {{- if .Values.rbac.create }}
 {{- $self := list (dict "kind" "ServiceAccount" "name" (include "holdup.serviceAccount" .) "namespace" .Release.Namespace) }}
-{{- $namespaced := include "holdup.namespacedRules" . }}
-{{- $cluster := include "holdup.clusterRules" . }}
+{{- $namespaced := include "holdup.watchRules" (dict "root" . "scope" "namespaced") }}
+{{- $cluster := include "holdup.watchRules" (dict "root" . "scope" "cluster") }}
 
 {{- range .Values.namespaces }}
 {{- include "holdup.role" (dict "root" $ "namespace" . "rules" $namespaced "subjects" $self) }}

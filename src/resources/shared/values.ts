@@ -2,7 +2,6 @@
 import { isObject } from "../../model/objects.js";
 import type { Labels, Seconds } from "../../model/values.js";
 import { cleanImage, cleanMessage, truncate, withoutControls } from "../../text/redact.js";
-import { withoutPrograms } from "../../text/secrets/programs.js";
 import { sharer, shareText, TextPool } from "./share.js";
 
 export type Raw = Readonly<Record<string, unknown>>;
@@ -17,17 +16,18 @@ const EARLIEST = 978_307_200;
 const LATEST = 4_102_444_800;
 const MAX_INT32 = 2 ** 31 - 1;
 
+/** For code that has no field table. A slimmer has no need of it, and would lose its compile-time check. */
 export function object(value: unknown): Raw {
   return isObject(value) ? value : NO_FIELDS;
 }
 
-export function objects(value: unknown): readonly Raw[] {
-  return Array.isArray(value) ? value.filter(isObject) : NO_ITEMS;
+/** Mapping last gives an array with no spare capacity; `filter` and `push` leave room for 17 items. */
+export function mapAll<From, To>(items: readonly From[] | undefined, convert: (item: From) => To): readonly To[] {
+  return items === undefined || items.length === 0 ? NO_ITEMS : items.map(convert);
 }
 
-/** Mapping last gives an array with no spare capacity; `filter` and `push` leave room for 17 items. */
-export function mapAll<From, To>(items: readonly From[], convert: (item: From) => To): readonly To[] {
-  return items.length === 0 ? NO_ITEMS : items.map(convert);
+export function joined<Item>(first: readonly Item[] | undefined, second: readonly Item[] | undefined): readonly Item[] {
+  return first && second ? first.concat(second) : (first ?? second ?? NO_ITEMS);
 }
 
 /** A name or other short text, on one line. */
@@ -64,19 +64,6 @@ export function message(value: unknown): string | undefined {
 export function image(value: unknown): string | undefined {
   // Nearly every image has no login, and is then found among the messages without being cleaned again.
   return text(typeof value === "string" && /@(?!sha256:\w+$)|%40/.test(value) ? cleanImage(value) : message(value));
-}
-
-/** The runtime's error, without the program's name where the container's spec takes that from a variable. */
-export function startError(value: unknown, podSpec: Raw, name: unknown): string | undefined {
-  const clean = message(value);
-  if (clean === undefined) return undefined;
-  const container = [...objects(podSpec.initContainers), ...objects(podSpec.containers)].find(
-    (each) => each.name === name,
-  );
-  const [program] = [container?.command, container?.args]
-    .flat()
-    .filter((item) => typeof item === "string" || Buffer.isBuffer(item));
-  return program?.includes("$(") ? message(withoutPrograms(clean)) : clean;
 }
 
 export function integer(value: unknown): number | undefined {

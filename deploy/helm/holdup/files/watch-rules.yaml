@@ -1,0 +1,77 @@
+# Made from src/resources by `npm run generate`.
+namespaced:
+  - apiGroups:
+      - ""
+    resources:
+      - pods
+      - events
+      - persistentvolumeclaims
+      - replicationcontrollers
+    verbs:
+      - get
+      - list
+      - watch
+  - apiGroups:
+      - apps
+    resources:
+      - deployments
+      - replicasets
+      - statefulsets
+      - daemonsets
+    verbs:
+      - get
+      - list
+      - watch
+  - apiGroups:
+      - batch
+    resources:
+      - jobs
+      - cronjobs
+    verbs:
+      - get
+      - list
+      - watch
+  - apiGroups:
+      - gateway.dask.org
+    resources:
+      - daskclusters
+    verbs:
+      - get
+      - list
+      - watch
+  - apiGroups:
+      - kubedirector.hpe.com
+    resources:
+      - kubedirectorclusters
+    verbs:
+      - get
+      - list
+      - watch
+  - apiGroups:
+      - ray.io
+    resources:
+      - rayclusters
+    verbs:
+      - get
+      - list
+      - watch
+cluster:
+  - apiGroups:
+      - ""
+    resources:
+      - nodes
+      - namespaces
+    verbs:
+      - get
+      - list
+      - watch
+  - apiGroups:
+      - storage.k8s.io
+    resources:
+      - volumeattachments
+    verbs:
+      - get
+      - list
+      - watch
+onlyForLabels:
+  - namespaces

@@ -1,0 +1,28 @@
+import { message as table } from "../kube/codec/protobuf/message.js";
+import { controller, TEMPLATE } from "./shared/controller.js";
+import { conditionFields, METADATA } from "./shared/meta.js";
+
+const SPEC = table({ replicas: [1, "int"], template: [3, TEMPLATE], paused: [7, "bool"] });
+const STATUS = table({
+  observedGeneration: [1, "int"],
+  replicas: [2, "int"],
+  updatedReplicas: [3, "int"],
+  conditions: [6, conditionFields(7, 4), "list"],
+  readyReplicas: [7, "int"],
+});
+
+export const deployments = controller({
+  group: "apps",
+  kind: "Deployment",
+  plural: "deployments",
+  workload: { shortName: "deploy", needs: ["deployments", "replicasets"] },
+  fields: table({ metadata: [1, METADATA], spec: [2, SPEC], status: [3, STATUS] }),
+  specifics: ({ spec, status }) => ({
+    observedGeneration: status?.observedGeneration,
+    wanted: spec?.replicas,
+    current: status?.replicas,
+    ready: status?.readyReplicas,
+    updated: status?.updatedReplicas,
+    suspended: spec?.paused === true,
+  }),
+});

@@ -1,0 +1,201 @@
+/** A pod's spec. */
+import { type FieldsOf, message as table } from "../../kube/codec/protobuf/message.js";
+import { type Infer, schema } from "./schema.js";
+import { sharer } from "./share.js";
+import { count, image, joined, mapAll, NO_ITEMS, scalar, stringMap, text, texts } from "./values.js";
+
+/** For a message of which only its presence matters. */
+const PRESENT = table({});
+const NAMED = table({ name: [1, "string"] });
+
+const PROBE = table({
+  initialDelaySeconds: [2, "int"],
+  periodSeconds: [4, "int"],
+  successThreshold: [5, "int"],
+  failureThreshold: [6, "int"],
+});
+
+const CONTAINER = table({
+  name: [1, "string"],
+  image: [2, "string"],
+  // Taken as bytes and never kept: a "$(" in the first shows that the program in a start error came from a variable.
+  command: [3, "bytes", "list"],
+  args: [4, "bytes", "list"],
+  resources: [8, table({ limits: [1, "quantity", "map"], requests: [2, "quantity", "map"] })],
+  readinessProbe: [11, PROBE],
+  lifecycle: [12, table({ postStart: [1, PRESENT] })],
+  startupProbe: [22, PROBE],
+  restartPolicy: [24, "string"],
+});
+
+const VOLUME_SOURCE = table({
+  persistentVolumeClaim: [10, table({ claimName: [1, "string"] })],
+  ephemeral: [29, PRESENT],
+});
+
+const REQUIREMENT = table({ key: [1, "string"], operator: [2, "string"], values: [3, "string", "list"] });
+const TERM = table({ matchExpressions: [1, REQUIREMENT, "list"], matchFields: [2, REQUIREMENT, "list"] });
+const NODE_AFFINITY = table({
+  requiredDuringSchedulingIgnoredDuringExecution: [1, table({ nodeSelectorTerms: [1, TERM, "list"] })],
+});
+const TOLERATION = table({
+  key: [1, "string"],
+  operator: [2, "string"],
+  value: [3, "string"],
+  effect: [4, "string"],
+});
+
+export const POD_SPEC = table({
+  volumes: [1, table({ name: [1, "string"], volumeSource: [2, VOLUME_SOURCE, "inline"] }), "list"],
+  containers: [2, CONTAINER, "list"],
+  restartPolicy: [3, "string"],
+  nodeSelector: [7, "string", "map"],
+  nodeName: [10, "string"],
+  imagePullSecrets: [15, NAMED, "list"],
+  affinity: [18, table({ nodeAffinity: [1, NODE_AFFINITY] })],
+  schedulerName: [19, "string"],
+  initContainers: [20, CONTAINER, "list"],
+  tolerations: [22, TOLERATION, "list"],
+  readinessGates: [28, table({ conditionType: [1, "string"] }), "list"],
+  runtimeClassName: [29, "string"],
+  schedulingGates: [38, NAMED, "list"],
+  resourceClaims: [39, table({ name: [1, "string"], resourceClaimName: [3, "string"] }), "list"],
+});
+export type RawPodSpec = FieldsOf<typeof POD_SPEC>;
+
+const containerSchema = schema((kit) =>
+  kit.object({
+    name: kit.name,
+    image: kit.image,
+    /** A sidecar is an init container with `restartPolicy: Always`. */
+    role: kit.literal("init", "sidecar", "main"),
+    /** Quantities as written. A limit stands in for a request that is not set. */
+    requests: kit.labels,
+    memoryLimit: kit.name.optional(),
+    /** With a startup probe: `initialDelaySeconds + failureThreshold * periodSeconds`. */
+    startupBudget: kit.duration.optional(),
+    /** The startup probe's `initialDelaySeconds`, unless that is 0. */
+    startupDelay: kit.count.optional(),
+    /** With a readiness probe: its `initialDelaySeconds`. */
+    readinessDelay: kit.count.optional(),
+    /** With a readiness probe: `periodSeconds * successThreshold`, the longest that a healthy container needs to pass. */
+    readinessRound: kit.duration.optional(),
+    /** Its own policy, which overrides the pod's. A sidecar's is told by `role`. */
+    restartPolicy: kit.name.optional(),
+    hasPostStart: kit.flag,
+  }),
+);
+export type ContainerSpec = Infer<typeof containerSchema>;
+
+const requirementSchema = schema(({ object, name, names }) => object({ key: name, operator: name, values: names }));
+export type Requirement = Infer<typeof requirementSchema>;
+
+const tolerationSchema = schema(({ object, name }) =>
+  object({ key: name.optional(), operator: name.optional(), value: name.optional(), effect: name.optional() }),
+);
+export type Toleration = Infer<typeof tolerationSchema>;
+
+export const podSpecSchema = schema((kit) =>
+  kit.object({
+    /** Init containers and sidecars first, in their order. */
+    containers: kit.list(containerSchema(kit)),
+    /** Volumes that use a claim, generic ephemeral ones (`POD-VOLUME`) included. */
+    claims: kit.list(kit.object({ volume: kit.name, claim: kit.name })),
+    restartPolicy: kit.name,
+    schedulerName: kit.name,
+    runtimeClass: kit.name.optional(),
+    nodeSelector: kit.labels,
+    /** Required node affinity: any one term, all of its requirements. A `matchFields` key stays `metadata.name`. */
+    nodeAffinity: kit.list(kit.list(requirementSchema(kit))),
+    tolerations: kit.list(tolerationSchema(kit)),
+    schedulingGates: kit.names,
+    readinessGates: kit.names,
+    pullSecrets: kit.names,
+    /** Its ResourceClaims' names; for one made from a template, the pod's own name for it. Absent when there are none. */
+    deviceClaims: kit.names.optional(),
+  }),
+);
+export type PodSpec = Infer<typeof podSpecSchema>;
+
+const shareSpec = sharer<PodSpec>();
+
+export function slimPodSpec(spec: RawPodSpec | undefined, podName: string): PodSpec {
+  const init = (spec?.initContainers ?? NO_ITEMS).map((raw) =>
+    slimContainer(raw, raw.restartPolicy === "Always" ? "sidecar" : "init"),
+  );
+  return shareSpec({
+    containers: init.concat(mapAll(spec?.containers, (raw) => slimContainer(raw, "main"))),
+    claims: claimsOf(spec?.volumes, podName),
+    restartPolicy: text(spec?.restartPolicy) ?? "Always",
+    schedulerName: text(spec?.schedulerName) ?? "default-scheduler",
+    runtimeClass: text(spec?.runtimeClassName),
+    nodeSelector: stringMap(spec?.nodeSelector),
+    nodeAffinity: requiredNodeAffinity(spec?.affinity?.nodeAffinity),
+    tolerations: mapAll(spec?.tolerations, slimToleration),
+    schedulingGates: pluck(spec?.schedulingGates, "name"),
+    readinessGates: pluck(spec?.readinessGates, "conditionType"),
+    pullSecrets: pluck(spec?.imagePullSecrets, "name"),
+    deviceClaims: deviceClaimsOf(spec?.resourceClaims),
+  });
+}
+
+function pluck<Item>(items: readonly Item[] | undefined, field: keyof Item): readonly string[] {
+  return texts(items?.map((item) => item[field]));
+}
+
+function deviceClaimsOf(claims: RawPodSpec["resourceClaims"]): PodSpec["deviceClaims"] {
+  return claims?.length ? texts(claims.map((claim) => text(claim.resourceClaimName) ?? claim.name)) : undefined;
+}
+
+function slimContainer(raw: FieldsOf<typeof CONTAINER>, role: ContainerSpec["role"]): ContainerSpec {
+  const { resources, startupProbe, readinessProbe } = raw;
+  return {
+    name: text(raw.name) ?? "",
+    image: image(raw.image) ?? "",
+    role,
+    requests: Object.assign({}, stringMap(resources?.limits), stringMap(resources?.requests)),
+    memoryLimit: scalar(resources?.limits?.memory),
+    startupBudget: startupProbe && budgetOf(startupProbe),
+    startupDelay: count(startupProbe?.initialDelaySeconds) || undefined,
+    readinessDelay: readinessProbe && (count(readinessProbe.initialDelaySeconds) ?? 0),
+    readinessRound: readinessProbe && roundOf(readinessProbe),
+    restartPolicy: role === "sidecar" ? undefined : text(raw.restartPolicy),
+    hasPostStart: raw.lifecycle?.postStart !== undefined,
+  };
+}
+
+/** Zero means the default, as it does to the API server. */
+function budgetOf(probe: FieldsOf<typeof PROBE>): number {
+  const delay = count(probe.initialDelaySeconds) ?? 0;
+  return delay + (count(probe.failureThreshold) || 3) * (count(probe.periodSeconds) || 10);
+}
+
+function roundOf(probe: FieldsOf<typeof PROBE>): number {
+  return (count(probe.successThreshold) || 1) * (count(probe.periodSeconds) || 10);
+}
+
+function claimsOf(volumes: RawPodSpec["volumes"], podName: string): PodSpec["claims"] {
+  const claims = [];
+  for (const raw of volumes ?? NO_ITEMS) {
+    const volume = text(raw.name) ?? "";
+    const claim = raw.ephemeral ? `${podName}-${volume}` : text(raw.persistentVolumeClaim?.claimName);
+    if (claim !== undefined) claims.push({ volume, claim });
+  }
+  return mapAll(claims, (claim) => claim);
+}
+
+function requiredNodeAffinity(affinity: FieldsOf<typeof NODE_AFFINITY> | undefined): PodSpec["nodeAffinity"] {
+  return mapAll(affinity?.requiredDuringSchedulingIgnoredDuringExecution?.nodeSelectorTerms, (term) =>
+    mapAll(joined(term.matchExpressions, term.matchFields), slimRequirement),
+  );
+}
+
+function slimRequirement(raw: FieldsOf<typeof REQUIREMENT>): Requirement {
+  // An empty value is a real one: many nodes carry labels such as node-role.kubernetes.io/worker="".
+  const values = Array.isArray(raw.values) ? mapAll(raw.values, (value) => scalar(value) ?? "") : NO_ITEMS;
+  return { key: text(raw.key) ?? "", operator: text(raw.operator) ?? "", values };
+}
+
+function slimToleration(raw: FieldsOf<typeof TOLERATION>): Toleration {
+  return { key: text(raw.key), operator: text(raw.operator), value: text(raw.value), effect: text(raw.effect) };
+}
