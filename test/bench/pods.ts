@@ -2,8 +2,7 @@
 import { randomUUID } from "node:crypto";
 import { MAGIC, unwrap } from "../../src/kube/codec/protobuf/envelope.js";
 import { decode, message } from "../../src/kube/codec/protobuf/message.js";
-import { WANTED_FIELDS } from "../../src/resources/wanted-fields.js";
-import { encode } from "../support/protobuf.js";
+import { encode, WANTED_FIELDS } from "../support/protobuf.js";
 import type { Write } from "./etcd.js";
 
 const POD = WANTED_FIELDS.get("pods")!;

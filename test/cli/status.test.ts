@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import type { MembersAnswer } from "../../src/model/answers.js";
-import { slimObject } from "../../src/resources/slim/index.js";
+import { slimObject } from "../../src/resources/slim-object.js";
 import { ApiServer } from "../support/api-server.js";
 import { selfSigned } from "../support/certificate.js";
 import { type Daemon, eventually, holdup, startDaemon } from "../support/daemon.js";

@@ -1,6 +1,6 @@
 // What runtimes really wrote about pods with a SEKRET in their spec.
 import { expect, test } from "vitest";
-import { startError } from "../../src/resources/slim/values.js";
+import { startError } from "../../src/resources/shared/container-status.js";
 import { holdup, startDaemon } from "../support/daemon.js";
 import { fixture, fixturePath, read } from "./support.js";
 

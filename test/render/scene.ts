@@ -1,7 +1,7 @@
 // A real tracker, fed with raw objects, for tests of what people see.
 import { Subject, VirtualTimeScheduler } from "rxjs";
 import type { Change } from "../../src/resources/changes.js";
-import { slimObject } from "../../src/resources/slim/index.js";
+import { slimObject } from "../../src/resources/slim-object.js";
 import { track } from "../../src/engine/reconcile.js";
 import { TrackerReadModel } from "../../src/views/read-model.js";
 import { Tracker } from "../../src/engine/engine.js";

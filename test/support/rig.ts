@@ -2,7 +2,7 @@
 import { Subject, VirtualTimeScheduler } from "rxjs";
 import type { Change, SourceStatus } from "../../src/resources/changes.js";
 import type { MemberQuery } from "../../src/model/queries.js";
-import { slimObject } from "../../src/resources/slim/index.js";
+import { slimObject } from "../../src/resources/slim-object.js";
 import { measuresOf } from "../../src/views/measures.js";
 import { track } from "../../src/engine/reconcile.js";
 import { TrackerReadModel } from "../../src/views/read-model.js";

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, test, vi } from "vitest";
-import { slimObject } from "../../src/resources/slim/index.js";
+import { slimObject } from "../../src/resources/slim-object.js";
 import { interestsOf, OPERATORS } from "../../src/workloads/adapters/index.js";
 import { merge } from "../support/merge.js";
 import {
