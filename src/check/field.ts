@@ -1,6 +1,6 @@
 /** A place in a value under validation, whether or not anything is written there. */
 import { invalid, type Problem, type Report, suspect } from "./finding.js";
-import { parseQuantity } from "./quantity.js";
+import { milliValue } from "../text/quantity.js";
 import { child, isNull, type Key, keysOf, type Node, type Origin } from "./tree.js";
 
 /**
@@ -58,7 +58,7 @@ export class Field {
   /** In thousandths. */
   get quantity(): bigint | undefined {
     if (isNull(this.node)) return 0n;
-    return this.value === undefined || typeof this.value === "boolean" ? undefined : parseQuantity(this.value);
+    return this.value === undefined || typeof this.value === "boolean" ? undefined : milliValue(this.value);
   }
 
   get items(): Field[] {

@@ -2,7 +2,7 @@
 import { REDACTED } from "../text/secrets/rule.js";
 import type { Field } from "./field.js";
 import { invalid, type Problem, quote } from "./finding.js";
-import { repairQuantity } from "./quantity.js";
+import { repairQuantity } from "../text/quantity.js";
 import { type FieldType, isObjectType } from "./schema.js";
 import { mayBeSecret } from "./secrets.js";
 import type { Node, ScalarNode } from "./tree.js";

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { parseQuantity } from "../../src/check/quantity.js";
+import { milliValue } from "../../src/text/quantity.js";
 import { imageFault } from "../../src/check/rules/image.js";
 import { RULE_TABLES } from "../../src/check/rules/index.js";
 import { isObjectType } from "../../src/check/schema.js";
@@ -119,7 +119,7 @@ test.each([
   ["1 Gi", undefined],
   ["", undefined],
 ])("the quantity %j is %s thousandths", (text, amount) => {
-  expect(parseQuantity(text)).toBe(amount);
+  expect(milliValue(text)).toBe(amount);
 });
 
 test("image references follow the registries' grammar", () => {

@@ -1,7 +1,7 @@
 /** What can be judged from one container alone. */
 import { conflict, type Field, type Rule, type Rules } from "../field.js";
 import { quote } from "../finding.js";
-import { parseQuantity } from "../quantity.js";
+import { milliValue } from "../../text/quantity.js";
 import { KUBERNETES_VERSION } from "../schema.js";
 import { at, atMostOne, between, each, exactlyOne, forbidden, nonNegative, notEmpty, oneOf } from "./basics.js";
 import { atLeastOne, repeats, required, unique, when } from "./basics.js";
@@ -37,7 +37,7 @@ const downwardResource: Rule = (selector) => {
   if (!/^(?:limits|requests)\.hugepages-/.test(resource.text ?? "")) oneOf(...RESOURCE_FIELDS)(resource);
   const divisor = selector.get("divisor");
   const allowed = resource.text?.endsWith(".cpu") ? CPU_DIVISORS : BYTE_DIVISORS;
-  if (resource.text && divisor.quantity && !allowed.some((each) => parseQuantity(each) === divisor.quantity)) {
+  if (resource.text && divisor.quantity && !allowed.some((each) => milliValue(each) === divisor.quantity)) {
     divisor.error(
       `${String(divisor.value)} is not a divisor of ${resource.text}.`,
       `Use one of ${allowed.join(", ")}.`,

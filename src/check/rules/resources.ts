@@ -2,7 +2,7 @@
 import { conflict, type Field, type Rule, type Rules } from "../field.js";
 import { quote } from "../finding.js";
 import { nearest } from "../nearest.js";
-import { parseQuantity } from "../quantity.js";
+import { milliValue } from "../../text/quantity.js";
 import { at, each, forbidden, repeats, when } from "./basics.js";
 import { isSidecar } from "./container.js";
 import { dnsLabel, isQualifiedName, qualifiedName } from "./names.js";
@@ -36,7 +36,7 @@ const resourceAmount: Rule = (amount) => {
     amount.error(`${name} cannot be split, so ${shown(amount)} is not allowed.`, "Use a whole number.");
   }
   if (isHugePages(name)) {
-    const page = parseQuantity(name.slice("hugepages-".length)) ?? 0n;
+    const page = milliValue(name.slice("hugepages-".length)) ?? 0n;
     if (page <= 0n || page % 1000n !== 0n || ((quantity + 999n) / 1000n) % (page / 1000n) !== 0n) {
       amount.error(`${shown(amount)} is not a whole number of ${name}.`, "Use a multiple of the page size.");
     }
