@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { schedulingErrorOf } from "../../src/diagnose/index.js";
-import { formatQuantity, parseQuantity } from "../../src/text/quantity.js";
+import { formatQuantity, approximateValue } from "../../src/text/quantity.js";
 import {
   claim,
   container,
@@ -289,7 +289,7 @@ describe("quantities", () => {
     ["1K", undefined],
     ["", undefined],
     ["Mi", undefined],
-  ])("%s is %s", (text, amount) => expect(parseQuantity(text)).toBe(amount));
+  ])("%s is %s", (text, amount) => expect(approximateValue(text)).toBe(amount));
 
   test("fuzz: every suffix scales as Kubernetes defines it", () => {
     const suffix = fc.constantFrom(
@@ -312,7 +312,7 @@ describe("quantities", () => {
     fc.assert(
       fc.property(fc.integer({ min: 1, max: 1e9 }), fc.nat(3), suffix, (digits, places, [unit, scale]) => {
         const number = (digits / 10 ** places).toFixed(places);
-        expect(parseQuantity(number + unit)! / (Number(number) * scale)).toBeCloseTo(1, 9);
+        expect(approximateValue(number + unit)! / (Number(number) * scale)).toBeCloseTo(1, 9);
       }),
     );
   });
@@ -320,7 +320,7 @@ describe("quantities", () => {
   test("fuzz: any text is a finite amount or none", () => {
     fc.assert(
       fc.property(fc.string({ unit: fc.constantFrom(..."019.+-eEimKG ") }), (text) => {
-        const amount = parseQuantity(text);
+        const amount = approximateValue(text);
         expect(amount === undefined || (Number.isFinite(amount) && amount >= 0 && /^\+?[\d.]/.test(text))).toBe(true);
       }),
     );
@@ -330,7 +330,7 @@ describe("quantities", () => {
     fc.assert(
       fc.property(fc.constantFrom("cpu", "memory"), fc.integer({ min: 1, max: 2 ** 45 }), (resource, whole) => {
         const amount = resource === "cpu" ? whole / 1000 : whole;
-        expect(parseQuantity(formatQuantity(resource, amount))! / amount).toBeCloseTo(1, 1.9);
+        expect(approximateValue(formatQuantity(resource, amount))! / amount).toBeCloseTo(1, 1.9);
       }),
     );
   });

@@ -1,7 +1,7 @@
 /** How a pod's spec compares with the cluster's nodes. */
 import { own } from "../../model/objects.js";
 import type { NodeRecord, PodSpec, Requirement, Toleration } from "../../resources/records.js";
-import { parseQuantity } from "../../text/quantity.js";
+import { approximateValue } from "../../text/quantity.js";
 
 type Taint = NodeRecord["taints"][number];
 
@@ -46,7 +46,7 @@ function measure(spec: PodSpec, nodes: readonly NodeRecord[]): Fit {
 }
 
 function amountOf(amounts: NodeRecord["allocatable"], resource: string): number {
-  return parseQuantity(own(amounts, resource) ?? "0") ?? 0;
+  return approximateValue(own(amounts, resource) ?? "0") ?? 0;
 }
 
 /** As the scheduler counts: sidecars run beside everything after them, and init containers one at a time. */
