@@ -99,6 +99,11 @@ test("-o kyaml and events.k8s.io events read like the others, and an event in bo
   expect((await read(json + fixture("events-v1.json"))).records).toEqual(reference.records);
 });
 
+test("a character whose code ends like that of a quote or a backslash is only a character", async () => {
+  const dump = await read(lines([list([pod("a", { annotations: { note: "\u0122]\u010a\u015c" } }), pod("b")])]));
+  expect([names(dump), dump.warnings]).toEqual([["a", "b"], []]);
+});
+
 test("an alias may refer to an anchor in an earlier item", async () => {
   const { spec } = pod("a");
   const text = stringify(list([pod("a"), { ...pod("b"), spec }, pod("c"), { ...pod("d"), spec }]));

@@ -1,4 +1,6 @@
-export type Role = "item" | "document";
+import type { Role } from "../../text/json-scanner.js";
+
+export type { Role };
 
 /** Where the JSON and YAML readers put what they find. Lines count from 1. */
 export interface Sink {

@@ -1,4 +1,5 @@
 /** Finds the JSON values and YAML documents in a file's text, among logs and other stray lines. */
+import { scannable } from "../../text/json-scanner.js";
 import { JsonValue } from "./json.js";
 import { CutShort, LIMITS, tooLarge } from "../files/problems.js";
 import type { Sink } from "./sink.js";
@@ -15,6 +16,8 @@ export class Splitter {
   readonly #sink: Sink;
   /** Text that has not been read, for want of what follows it. */
   #pending = "";
+  /** The text being read, in the form that JSON is scanned in. It is made once, and only if there is JSON. */
+  #bytes: Buffer | undefined;
   #line = 1;
   #json: JsonValue | undefined;
   #yaml: YamlDocument | undefined;
@@ -28,6 +31,7 @@ export class Splitter {
 
   write(chunk: string): void {
     const text = this.#pending + chunk;
+    this.#bytes = undefined;
     let at = 0;
     while (at < text.length) {
       const next = this.#step(text, at);
@@ -49,7 +53,7 @@ export class Splitter {
   #step(text: string, at: number): number | undefined {
     if (this.#logEnd) return this.#skipLog(text, at, this.#logEnd);
     if (this.#json) {
-      const end = this.#json.read(text, at);
+      const end = this.#json.read(text, (this.#bytes ??= scannable(text)), at);
       this.#line = this.#json.line;
       if (this.#json.done) this.#json = undefined;
       return end;
