@@ -15,7 +15,9 @@ export function detectEncoding(bytes: Uint8Array): Encoding {
     if (first !== 0 && second === 0) little++;
     if (first === 0 && second !== 0) big++;
   }
-  if (Math.max(little, big) * 4 <= pairs) return "utf-8";
+  // UTF-16 may begin with a long comment in another script, whose only ASCII is its `#` and a line end.
+  const strays = bytes[0] === 0 || bytes[1] === 0 ? Math.min(1, pairs / 4) : pairs / 4;
+  if (Math.max(little, big) <= strays) return "utf-8";
   return little > big ? "utf-16le" : "utf-16be";
 }
 

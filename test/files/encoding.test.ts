@@ -14,6 +14,15 @@ test.each([
   expect(decodeText(encode(""))).toBe("");
 });
 
+test("UTF-16 with no mark may begin with a long comment that is not ASCII", () => {
+  const text = `#${"界".repeat(240)}\nkind: Config\n`;
+  expect([little(text), little(text).swap16()].map(decodeText)).toEqual([text, text]);
+});
+
+test("bytes that are not UTF-8 become replacement characters", () => {
+  expect(decodeText(Buffer.from("# caf\xe9\nport: 80\n", "latin1"))).toBe("# caf\ufffd\nport: 80\n");
+});
+
 test("a stray zero byte does not make UTF-8 into UTF-16", () => {
   expect(decodeText(Buffer.from("a\0 and then ordinary text"))).toBe("a\0 and then ordinary text");
 });
