@@ -9,6 +9,7 @@ import { homedir } from "node:os";
 import { delimiter, dirname, join, resolve } from "node:path";
 import { type Cluster, type Context, type User } from "@kubernetes/client-node/dist/config_types.js";
 import { newClusters, newContexts, newUsers } from "@kubernetes/client-node/dist/config_types.js";
+import { decodeText } from "../../text/encoding.js";
 import { describe, fields, KubeconfigError, NoKubeconfigError } from "../errors.js";
 
 export interface ConnectOptions {
@@ -125,12 +126,6 @@ async function parseFile(file: string): Promise<Readonly<Record<string, unknown>
     throw new KubeconfigError(`${file} is not a kubeconfig: expected a mapping with clusters, users and contexts.`);
   }
   return fields(config);
-}
-
-/** PowerShell's `>` writes UTF-16, and Notepad a byte order mark. The decoder drops the mark. */
-function decodeText(bytes: Buffer): string {
-  if (bytes[0] === 0xfe || bytes[0] === 0) return new TextDecoder("utf-16le").decode(bytes.swap16());
-  return new TextDecoder(bytes[0] === 0xff || bytes[1] === 0 ? "utf-16le" : "utf-8").decode(bytes);
 }
 
 function choose({ current, clusters, users, contexts }: Entries, files: string): Target {
