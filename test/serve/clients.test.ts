@@ -146,6 +146,8 @@ test("an overlong request is refused", async () => {
 });
 
 test("TLS follows a rotation, and passes over a pair that does not match", async () => {
+  vi.useFakeTimers({ toFake: ["setInterval", "clearInterval"] });
+  onTestFinished(() => void vi.useRealTimers());
   const files = keyFiles();
   const second = selfSigned("second");
   const warnings: string[] = [];
@@ -166,8 +168,10 @@ test("TLS follows a rotation, and passes over a pair that does not match", async
   };
 
   writeFileSync(files.cert, second.cert);
+  vi.advanceTimersByTime(5000);
   await eventually(() => expect(warnings[0]).toContain("The old certificate stays in use"));
   expect(await shown()).toBe("first");
   writeFileSync(files.key, second.key);
+  vi.advanceTimersByTime(5000);
   await eventually(async () => expect(await shown()).toBe("second"));
 });
