@@ -6,11 +6,13 @@ import { describe } from "./support/commands.js";
 const LOG_IS_GONE =
   "The pod has been deleted, and its log with it. Look in your log store, or run it again with restartPolicy: Never and keep its failed pods.";
 
-/** `endings` are the run's own. Earlier attempts are left out, since the last may have got past their trouble. */
+/**
+ * `endings` are those of this run's pods. Only the last attempt counts, since it may have got past earlier blockers.
+ */
 export function lastBlockers(run: Run, namespace: string, endings: readonly PodEnding[]): FailureBlocker[] {
   const newest = endings.reduce((latest, { createdAt }) => Math.max(latest, createdAt), -Infinity);
   const groups = new Map<string, FailureBlocker>();
-  // Those that can still be looked at come first, so that the command is about one of them.
+  // Pods that still exist come first, so that the suggested command names one of them.
   for (const { finding, count, gone, at, createdAt } of endings.toSorted((a, b) => Number(a.gone) - Number(b.gone))) {
     if (!finding || (createdAt < newest && at <= newest)) continue;
     const key = `${finding.blocker.type}/${finding.blocker.cause}`;
@@ -21,10 +23,11 @@ export function lastBlockers(run: Run, namespace: string, endings: readonly PodE
   return [...groups.values()].sort((a, b) => b.members - a.members);
 }
 
-/** `instead` replaces a command that is about a pod which no longer exists. */
-function toBlocker({ blocker, summary }: Finding, instead: string | undefined): FailureBlocker {
-  const whole = { ...blocker, summary, members: 0 };
-  if (instead === undefined || !/^kubectl (?:logs|describe pod|get pod) /.test(blocker.command)) return whole;
+/** `replacementCommand` is used where the blocker's own command names a pod that no longer exists. */
+function toBlocker({ blocker, summary }: Finding, replacementCommand: string | undefined): FailureBlocker {
+  const original = { ...blocker, summary, members: 0 };
+  if (replacementCommand === undefined || !/^kubectl (?:logs|describe pod|get pod) /.test(blocker.command))
+    return original;
   const needsLog = blocker.type === "CrashLoop" && (blocker.cause === "Exited" || blocker.cause === "Unknown");
-  return { ...whole, command: instead, hint: needsLog ? LOG_IS_GONE : blocker.hint };
+  return { ...original, command: replacementCommand, hint: needsLog ? LOG_IS_GONE : blocker.hint };
 }

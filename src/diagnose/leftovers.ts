@@ -9,8 +9,8 @@ import { latest } from "./support/pods.js";
 import { imageIn } from "./support/pulls.js";
 import { capture } from "./support/wording.js";
 
-/** The cluster is no longer as it was when the pod waited, so only the events are believed. */
-const NOTHING_IN_VIEW: Listers = {
+/** Nodes and claims may have changed since the pod existed, so the diagnosis uses only its events. */
+const EMPTY_LISTERS: Listers = {
   knows: () => false,
   node: () => undefined,
   nodes: () => [],
@@ -21,8 +21,8 @@ const NOTHING_IN_VIEW: Listers = {
 };
 
 /** The kubelet forgets a container's failures after ten minutes. */
-const LONGEST_LOOP = 600;
-/** Events do not keep where the pod ran. */
+const CRASH_LOOP_WINDOW = 600;
+/** A placeholder: event records do not say which node the pod ran on. */
 const UNKNOWN_NODE = "unknown";
 
 export function diagnoseLeftovers(
@@ -31,9 +31,9 @@ export function diagnoseLeftovers(
   eventsAbout: (kind: string, name: string) => readonly EventRecord[],
 ): Finding | undefined {
   const { namespace, name, uid } = job;
-  const isAttempt = ({ reason, about }: EventRecord): boolean =>
+  const isCreateEvent = ({ reason, about }: EventRecord): boolean =>
     (reason === "SuccessfulCreate" || reason === "FailedCreate") && (about.uid ?? uid) === uid;
-  const attempt = latest(eventsAbout("Job", name), isAttempt);
+  const attempt = latest(eventsAbout("Job", name), isCreateEvent);
   if (attempt?.reason === "FailedCreate") {
     const refusal = { message: attempt.message, since: attempt.firstAt };
     const absence = {
@@ -48,8 +48,8 @@ export function diagnoseLeftovers(
   }
   const podName = capture(/^Created pod: (\S+)$/, attempt?.message ?? "");
   const events = podName === undefined ? [] : eventsAbout("Pod", podName);
-  const pod = podName === undefined ? undefined : reconstruct({ ...job, name: podName }, events, failedAt);
-  const facts = pod && { pod, events, cluster: NOTHING_IN_VIEW, wasReady: false, slowAfter: Infinity };
+  const pod = podName === undefined ? undefined : podFromEvents({ ...job, name: podName }, events, failedAt);
+  const facts = pod && { pod, events, cluster: EMPTY_LISTERS, wasReady: false, slowAfter: Infinity };
   return facts && diagnosePod(facts, failedAt).finding;
 }
 
@@ -71,28 +71,28 @@ function waitingAt(last: EventRecord, events: readonly EventRecord[]): Container
   return pull?.warning ? { reason: "ErrImagePull" } : { reason: "ContainerCreating" };
 }
 
-function reconstruct(
+function podFromEvents(
   { namespace, name, uid, createdAt }: ControllerRecord,
   events: readonly EventRecord[],
   failedAt: Seconds,
 ): PodRecord | undefined {
-  // Each restart in a crash loop brings events that show nothing wrong.
+  // A recent back-off wins over newer events, because each restart in a crash loop also emits Normal ones.
   const last =
-    latest(events, (event) => isCrashBackOff(event) && event.lastAt >= failedAt - LONGEST_LOOP) ??
+    latest(events, (event) => isCrashBackOff(event) && event.lastAt >= failedAt - CRASH_LOOP_WINDOW) ??
     latest(events, ({ reason }) => reason !== "Killing" && reason !== "Pulling");
   if (!last?.warning) return undefined;
   const container = last.about.container ?? "";
   const image = events.flatMap((event) => (event.about.container === container ? (imageIn(event.message) ?? []) : []));
-  const isPlaced = last.reason !== "FailedScheduling";
-  if (!isPlaced && events.some(({ reason }) => reason === "Pulling")) return undefined;
+  const isScheduled = last.reason !== "FailedScheduling";
+  if (!isScheduled && events.some(({ reason }) => reason === "Pulling")) return undefined;
   const waiting = waitingAt(last, events);
   const restarts = Number(waiting?.reason === "CrashLoopBackOff");
   return {
     type: "pod",
     ...{ namespace, name, uid, createdAt, labels: {}, annotations: {}, finalizers: [], conditions: [] },
-    node: isPlaced ? UNKNOWN_NODE : undefined,
+    node: isScheduled ? UNKNOWN_NODE : undefined,
     phase: "Pending",
-    statuses: isPlaced ? [{ name: container, ready: false, started: false, restarts, waiting }] : [],
+    statuses: isScheduled ? [{ name: container, ready: false, started: false, restarts, waiting }] : [],
     spec: {
       containers: [{ name: container, image: image.at(-1) ?? "", role: "main", requests: {}, hasPostStart: false }],
       ...{ claims: [], restartPolicy: "OnFailure", schedulerName: "default-scheduler", nodeSelector: {} },

@@ -9,10 +9,12 @@ import { guessStart, lengthOf, showsTwoFailures } from "./support/loops.js";
 import { conditionOf, containersOf, pendingInit, turnOf } from "./support/pods.js";
 import { hasPullError, openPull } from "./support/pulls.js";
 
-/** A pod that took longer than this from start to ready may as well have been ready, and lost it, in between. */
+/**
+ * Past this time from start to ready, the pod may have been ready and unready in between, so its history is a guess.
+ */
 const LONGEST_PLAUSIBLE_START = 600;
 
-/** Collects steps in order. A time that is out of order, as from a node's skewed clock, is moved into line. */
+/** Collects state changes in order. A time from a node's skewed clock is clamped between the last change and now. */
 class Steps {
   readonly list: Step[];
 
@@ -40,7 +42,7 @@ export function pastOf(facts: PodFacts, now: Seconds): Past {
   if (pod.node) {
     steps.add("Creating", pod.scheduledAt ?? pod.createdAt);
     if (!plain) addFirstPull(steps, facts);
-    estimated = addRuns(steps, pod);
+    estimated = addContainerRuns(steps, pod);
   }
   if (steps.list.at(-1)?.state !== state) {
     const at = enteredAt(facts, state);
@@ -69,7 +71,7 @@ function addFirstPull(steps: Steps, { pod, events }: PodFacts): void {
 }
 
 /** Adds the steps from the first container's start on, and says whether any is a guess. */
-function addRuns(steps: Steps, pod: PodRecord): boolean {
+function addContainerRuns(steps: Steps, pod: PodRecord): boolean {
   let initStart: Seconds | undefined;
   let mainStart: Seconds | undefined = 0;
   let restarted = false;
@@ -79,7 +81,7 @@ function addRuns(steps: Steps, pod: PodRecord): boolean {
     if (status?.restarts) restarted = true;
     if (role === "init") initStart ??= start;
     if (role !== "main" || mainStart === undefined) continue;
-    // After two restarts the first run is forgotten; it began about when the pod was initialized.
+    // After two restarts the status no longer holds the first run, which began about when the pod was initialized.
     const first = (status?.restarts ?? 0) > 1 ? (pod.initializedAt ?? start) : start;
     mainStart = first === undefined ? undefined : Math.max(mainStart, first);
   }
@@ -106,9 +108,9 @@ function addRuns(steps: Steps, pod: PodRecord): boolean {
     return restarted || mainStart === undefined || pod.readyAt - mainStart > LONGEST_PLAUSIBLE_START;
   }
   if (mainStart === undefined || !showsItWasReady(pod)) return restarted;
-  // When it became ready has been overwritten by when it ceased to be.
+  // The Ready condition keeps only its last transition, so assume that the pod was ready from its start.
   steps.add("Ready", mainStart);
-  addLoop(steps, pod);
+  addCrashLoop(steps, pod);
   const unreadyAt = conditionOf(pod, "Ready")?.since ?? 0;
   if (unreadyAt < (pod.deletingSince ?? finishedAt(pod) ?? Infinity)) steps.add("NotReady", unreadyAt);
   return true;
@@ -120,8 +122,8 @@ function lastRunOf({ spec, statuses }: PodRecord): Termination | undefined {
   )?.last;
 }
 
-/** A crash loop is ready only for moments, of which the last is known. */
-function addLoop(steps: Steps, pod: PodRecord): void {
+/** A crash-looping pod is ready only briefly. Counts the loop as NotReady, except for its last run. */
+function addCrashLoop(steps: Steps, pod: PodRecord): void {
   const status = pod.statuses.find(showsTwoFailures);
   const run = status?.terminated ?? status?.last;
   const unreadyAt = conditionOf(pod, "Ready")?.since ?? 0;

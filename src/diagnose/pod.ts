@@ -24,7 +24,7 @@ const READY: Diagnosis = Object.freeze({ state: "Ready" });
 /** A pod's state, and what holds it up. */
 export function diagnosePod(facts: PodFacts, now: Seconds): Diagnosis {
   if (isPlainlyReady(facts)) return READY;
-  // Spelt out, since a spread with further fields is V8's slow path, and took a sixth of a diagnosis.
+  // Fields are copied one by one, because a spread with further fields takes V8's slow path.
   const visit: Visit = {
     pod: facts.pod,
     events: facts.events,
@@ -46,15 +46,15 @@ export function diagnosePod(facts: PodFacts, now: Seconds): Diagnosis {
   const complete = (draft: Draft | undefined): Finding | undefined => draft && toFinding(draft, describe("pod", pod));
   return {
     state,
-    finding: complete(examine(visit)) ?? onTrial(visit),
+    finding: complete(examine(visit)) ?? findingFromStreak(visit),
     lastCrash: state === "Terminating" ? complete(lastCrash(visit)) : undefined,
     recheckAt: notes.recheckAt,
     memory: notes.memory,
   };
 }
 
-/** The next attempt after a streak of failures has their blocker, until it has clearly outlived them. */
-function onTrial(visit: Visit): Finding | undefined {
+/** A pod that replaces a series of failed ones inherits their blocker, until it has lived `streak.trial` seconds. */
+function findingFromStreak(visit: Visit): Finding | undefined {
   const { pod, state, streak } = visit;
   if (!streak || state === "Terminating" || state === "Gated" || isFinished(state)) return undefined;
   return reached(visit, pod.createdAt + streak.trial) ? undefined : { ...streak.finding, provenUntil: pod.createdAt };
@@ -73,29 +73,34 @@ function examine(visit: Visit): Draft | undefined {
     case "Scheduling":
       return unscheduled(visit);
     case "Ready":
-      return foremost(configScriptError(visit), crashLoop(visit), flapping(visit));
+      return highestPriority(configScriptError(visit), crashLoop(visit), flapping(visit));
     default:
       return examineOnNode(visit);
   }
 }
 
 function examineOnNode(visit: Visit): Draft | undefined {
-  // All of these run, whichever is reported, because each keeps its own memory.
-  const own = foremost(imageError(visit), configError(visit), configScriptError(visit), crashLoop(visit));
+  // All of these run, whichever is reported, because each saves state for the next diagnosis.
+  const containerError = highestPriority(
+    imageError(visit),
+    configError(visit),
+    configScriptError(visit),
+    crashLoop(visit),
+  );
   const flaps = flapping(visit);
   const node = deadNode(visit);
   // A node without a network is often waiting for this very pod, its network plugin.
-  if (node && !(own && lacksOnlyNetwork(node))) return node;
+  if (node && !(containerError && lacksOnlyNetwork(node))) return node;
   return (
-    foremost(nodeRejection(visit), volumeError(visit), sandboxError(visit), own) ??
+    highestPriority(nodeRejection(visit), volumeError(visit), sandboxError(visit), containerError) ??
     slowInit(visit) ??
     unready(visit) ??
     flaps
   );
 }
 
-/** By the order of types; the earlier argument wins a tie. */
-function foremost(...drafts: readonly (Draft | undefined)[]): Draft | undefined {
+/** The draft whose type comes first in `BLOCKER_TYPES`. The earlier argument wins a tie. */
+function highestPriority(...drafts: readonly (Draft | undefined)[]): Draft | undefined {
   const rank = ({ type }: Draft): number => BLOCKER_TYPES.indexOf(type);
   return drafts.filter((draft) => draft !== undefined).sort((a, b) => rank(a) - rank(b))[0];
 }

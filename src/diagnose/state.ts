@@ -4,10 +4,10 @@ import type { State } from "../model/vocabulary.js";
 import { conditionOf, containersOf, hasRun, pendingInit } from "./support/pods.js";
 import { hasPullError, openPull } from "./support/pulls.js";
 
-/** A kubelet stamps a new pod's conditions within a moment of each other. */
-const SAME_REPORT = 5;
+/** The kubelet sets a new pod's first conditions within this many seconds of each other. */
+const FIRST_STATUS_TOLERANCE = 5;
 
-/** Ready, never restarted, and with nothing else to say: nearly every pod of a cluster. Allocates nothing. */
+/** The fast path for nearly every pod: ready, never restarted, and with no trouble on record. Allocates nothing. */
 export function isPlainlyReady({ pod, operator, streak, memory }: PodFacts): boolean {
   if (streak || memory?.outages) return false;
   if (pod.readyAt === undefined || pod.deletedAt !== undefined || pod.phase !== "Running") return false;
@@ -19,7 +19,7 @@ export function isPlainlyReady({ pod, operator, streak, memory }: PodFacts): boo
   return true;
 }
 
-/** The first state that fits. */
+/** The pod's state. Deletion takes precedence over a finished phase, and both over the steps of start-up. */
 export function stateOf(facts: PodFacts): State {
   const { pod } = facts;
   if (pod.deletedAt !== undefined) return "Terminating";
@@ -49,7 +49,7 @@ function isGated(pod: PodRecord): boolean {
 export function showsItWasReady(pod: PodRecord): boolean {
   const since = conditionOf(pod, "Ready")?.since;
   if (since === undefined) return false;
-  const firstReport = (pod.initializedAt ?? Infinity) + SAME_REPORT;
+  const firstReport = (pod.initializedAt ?? Infinity) + FIRST_STATUS_TOLERANCE;
   const mains = containersOf(pod).filter(({ spec }) => spec.role === "main");
   return mains.every(({ status }) =>
     status?.restarts

@@ -1,4 +1,4 @@
-/** What a controller wants, set against what it has. */
+/** Types and helpers for comparing a controller's desired pods with its actual ones. */
 import type { Absence, Refusal } from "../model/diagnosis.js";
 import type { Run } from "../model/endings.js";
 import type { ControllerRecord, CustomRecord, EventRecord, PodRecord } from "../resources/records.js";
@@ -14,11 +14,11 @@ export interface OwnedObjects {
   readonly podsOf: (child: Controller) => readonly PodRecord[];
   /** About the controller, oldest first. */
   readonly events: readonly EventRecord[];
-  /** Whether all of a resource was listed. A saved file may hold any part of a cluster, so it never was. */
+  /** Whether the resource was listed in full, so that an object not found does not exist. Never true for a dump. */
   readonly inView: (resource: string) => boolean;
   /** Since when a role's pods have been absent, if that is known. Built-in controllers have no roles. */
   readonly absentSince: (role?: string) => Seconds | undefined;
-  /** How many of its pods holdup has lately seen go without succeeding. A Job's status may count none of them. */
+  /** How many of its pods recently disappeared without succeeding. A Job's status may count none of them. */
   readonly lostPods?: number;
 }
 

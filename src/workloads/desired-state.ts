@@ -1,4 +1,4 @@
-/** Sets all of a workload's controllers against its pods. */
+/** Computes a workload's desired count, phase and missing pods from all its controllers and pods. */
 import type { PodRecord } from "../resources/records.js";
 import type { Labels, Seconds } from "../model/values.js";
 import type { WorkloadPhase } from "../model/vocabulary.js";
@@ -23,7 +23,7 @@ export interface DesiredState {
   readonly halt?: Failure;
 }
 
-/** The parts of a owned that lie outside the workload. */
+/** Looks up the fields of `OwnedObjects` that do not come from the workload's own controllers and pods. */
 export type ControllerContext = (controller: Controller) => Omit<OwnedObjects, "pods" | "children" | "podsOf">;
 
 interface Part {
@@ -42,14 +42,14 @@ function byOwner<T extends PodRecord | Controller>(records: readonly T[]): Reado
   return groups;
 }
 
-/** A pod that no controller in view answers for is wanted for as long as it is there. */
-function loosePart(pod: PodRecord): Part {
+/** A pod whose controller is not cached counts as one desired member for as long as it is active. */
+function standalonePodPart(pod: PodRecord): Part {
   const ended = pod.phase === "Succeeded" || pod.phase === "Failed" ? pod.phase : undefined;
   const phase = ended ?? (isReady(pod) ? "Ready" : "Progressing");
   return { desired: Number(isActive(pod)), phase, createdAt: pod.createdAt };
 }
 
-/** Anything under way decides; of what has finished, as a CronJob's Jobs do, the newest. */
+/** A part that is progressing or ready decides. If none is, as with a CronJob's finished Jobs, the newest does. */
 function phaseOf(parts: readonly Part[]): WorkloadPhase {
   const has = (phase: WorkloadPhase): boolean => parts.some((part) => part.phase === phase);
   if (has("Progressing")) return "Progressing";
@@ -64,24 +64,24 @@ function phaseOf(parts: readonly Part[]): WorkloadPhase {
 export function survey(
   controllers: readonly Controller[],
   pods: readonly PodRecord[],
-  around: ControllerContext,
+  contextOf: ControllerContext,
 ): DesiredState {
   const podsByOwner = byOwner(pods);
   const podsOf = ({ uid }: Controller): readonly PodRecord[] => podsByOwner.get(uid) ?? [];
   const childrenOf = byOwner(controllers);
   const uids = new Set<string | undefined>(controllers.map(({ uid }) => uid));
-  const claimed = new Set<PodRecord>();
+  const operatorPods = new Set<PodRecord>();
 
   function demandOf(controller: Controller): Demand {
-    const { events, inView, absentSince, lostPods } = around(controller);
+    const { events, inView, absentSince, lostPods } = contextOf(controller);
     const children = childrenOf.get(controller.uid) ?? [];
     const owned = { events, inView, absentSince, lostPods, children, podsOf, pods: podsOf(controller) };
     if (controller.type === "controller") return builtInDemand(controller, owned);
     const operator = operatorOf(controller);
     if (!operator) return wantsNothing("Progressing");
-    const own = pods.filter((pod) => pod.labels[operator.clusterLabel] === controller.name);
-    for (const pod of own) claimed.add(pod);
-    return operator.demand(controller, { ...owned, pods: own });
+    const clusterPods = pods.filter((pod) => pod.labels[operator.clusterLabel] === controller.name);
+    for (const pod of clusterPods) operatorPods.add(pod);
+    return operator.demand(controller, { ...owned, pods: clusterPods });
   }
 
   const demands = new Map(controllers.map((controller) => [controller, demandOf(controller)]));
@@ -93,7 +93,7 @@ export function survey(
     if (demand.failure && demand.failure.since < (failure?.since ?? Infinity)) failure = demand.failure;
     halt ??= demand.halt;
   }
-  for (const pod of pods) if (!uids.has(pod.owner?.uid) && !claimed.has(pod)) parts.push(loosePart(pod));
+  for (const pod of pods) if (!uids.has(pod.owner?.uid) && !operatorPods.has(pod)) parts.push(standalonePodPart(pod));
   return { desired: parts.reduce((sum, part) => sum + part.desired, 0), phase: phaseOf(parts), demands, failure, halt };
 }
 

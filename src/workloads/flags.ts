@@ -1,4 +1,4 @@
-/** KubeDirector's words for members, offered for every kind of workload. docs/workloads.md has the table. */
+/** KubeDirector's roll-up flags and container states, for every kind of workload. docs/workloads.md has the table. */
 import type { PodRecord } from "../resources/records.js";
 import type { BlockerType, ContainerState, RollupFlag, State } from "../model/vocabulary.js";
 

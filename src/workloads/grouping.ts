@@ -27,9 +27,9 @@ export interface Marked {
   readonly annotations: Labels;
 }
 
-function first(marks: readonly Marked[], keys: readonly string[] = []): string | undefined {
+function firstValue(metadata: readonly Marked[], keys: readonly string[] = []): string | undefined {
   for (const key of keys) {
-    for (const { labels, annotations } of marks) {
+    for (const { labels, annotations } of metadata) {
       const value = own(labels, key) ?? own(annotations, key);
       if (value) return value;
     }
@@ -37,21 +37,21 @@ function first(marks: readonly Marked[], keys: readonly string[] = []): string |
   return undefined;
 }
 
-/** An annotation can hold pages, and names end up in metrics. */
-function firstName(marks: readonly Marked[], keys?: readonly string[]): string | undefined {
-  return first(marks, keys)?.split("\n", 1)[0]?.slice(0, MAX_NAME_LENGTH);
+/** Cut to one short line, because an annotation can be very long and names become metric labels. */
+function firstName(metadata: readonly Marked[], keys?: readonly string[]): string | undefined {
+  return firstValue(metadata, keys)?.split("\n", 1)[0]?.slice(0, MAX_NAME_LENGTH);
 }
 
-function applies(row: Grouping, marks: readonly Marked[]): boolean {
-  if (!row.match) return first(marks, row.nameFrom ?? row.roleFrom) !== undefined;
+function applies(row: Grouping, metadata: readonly Marked[]): boolean {
+  if (!row.match) return firstValue(metadata, row.nameFrom ?? row.roleFrom) !== undefined;
   return row.match.every((term) => {
     const [key = "", wanted] = term.split("=");
-    const value = first(marks, [key]);
+    const value = firstValue(metadata, [key]);
     return value !== undefined && value === (wanted ?? value);
   });
 }
 
-/** A controller bears the marks of the pods it would make, then its own. */
+/** The labels and annotations to group by. For a controller, its pod template's come before its own. */
 export function marksOf(record: PodRecord | Controller): readonly Marked[] {
   if (record.type !== "controller") return [record];
   return [{ labels: record.templateLabels, annotations: record.templateAnnotations }, record];
@@ -62,13 +62,13 @@ export function refOf(record: PodRecord | Controller): WorkloadRef {
   return record.type === "pod" ? { group: "", kind: "Pod", name } : { group: record.group, kind: record.kind, name };
 }
 
-/** The workload of an object whose owner, if it has one, is not in view. All below that object follow it. */
+/** The workload of the topmost cached object in a chain of owners. Everything that it owns gets the same one. */
 export function rootWorkload(record: PodRecord | Controller, table: readonly Grouping[]): WorkloadRef {
-  const marks = marksOf(record);
+  const metadata = marksOf(record);
   for (const row of table) {
-    const name = firstName(marks, row.nameFrom);
-    const kind = name && (firstName(marks, row.kindFrom) ?? row.kind);
-    if (name && kind && applies(row, marks)) return { group: row.group ?? "", kind, name };
+    const name = firstName(metadata, row.nameFrom);
+    const kind = name && (firstName(metadata, row.kindFrom) ?? row.kind);
+    if (name && kind && applies(row, metadata)) return { group: row.group ?? "", kind, name };
   }
   const { owner } = record;
   // A node owns its static pods, but is no workload.
@@ -81,14 +81,14 @@ export function rootWorkload(record: PodRecord | Controller, table: readonly Gro
 }
 
 export function roleOf(member: Marked, table: readonly Grouping[]): string | undefined {
-  const row = table.find((each) => applies(each, [member]) && first([member], each.roleFrom) !== undefined);
+  const row = table.find((each) => applies(each, [member]) && firstValue([member], each.roleFrom) !== undefined);
   const role = firstName([member], row?.roleFrom);
   return role && (own(row?.roles, role) ?? own(row?.roles, "*") ?? role);
 }
 
 /** Anyone who can create a pod can write its annotations, so only a plain web address is a link. */
 export function linkOf(member: Marked, table: readonly Grouping[]): string | undefined {
-  const link = first([member], table.find((row) => row.linkFrom && applies(row, [member]))?.linkFrom);
+  const link = firstValue([member], table.find((row) => row.linkFrom && applies(row, [member]))?.linkFrom);
   const url = link !== undefined && URL.canParse(link) ? new URL(link) : undefined;
   return url && /^https?:$/.test(url.protocol) ? url.origin + url.pathname + url.hash : undefined;
 }

@@ -1,4 +1,4 @@
-/** Which of a controller's failure events still hold. */
+/** Finds which of a controller's failure events still apply. */
 import type { Refusal } from "../model/diagnosis.js";
 import type { EventRecord } from "../resources/records.js";
 import type { Seconds } from "../model/values.js";
@@ -7,12 +7,12 @@ import type { OwnedObjects } from "./demand.js";
 /** How far the clock of an event's author may lag behind ours. */
 const CLOCK_TOLERANCE = 30;
 
-/** The run of failures since `notBefore`, in the words of the latest. Times are whole seconds, so a tie counts. */
+/** Merges the failures since `notBefore`, with the latest one's message. Times are whole seconds, so a tie counts. */
 export function failureSince(failures: readonly EventRecord[], notBefore: Seconds): Refusal | undefined {
-  const standing = failures.filter((event) => event.lastAt >= notBefore);
-  const latest = standing.at(-1);
+  const current = failures.filter((event) => event.lastAt >= notBefore);
+  const latest = current.at(-1);
   if (!latest) return undefined;
-  const first = Math.min(...standing.map((event) => event.firstAt));
+  const first = Math.min(...current.map((event) => event.firstAt));
   return { message: latest.message, since: Math.max(first, notBefore) };
 }
 

@@ -1,4 +1,4 @@
-/** Workloads that run to completion: which runs have ended, and whether the workload stands failed. */
+/** Workloads that run to completion: which runs have ended, and whether the workload counts as failed. */
 import type { WorkloadRef } from "../model/answers.js";
 import type { Run } from "../model/endings.js";
 import type { CronJobRecord, PodRecord } from "../resources/records.js";
@@ -33,7 +33,7 @@ export function runOf(controller: Controller, demand?: Demand): Run | undefined 
   return { uid, kind, name, createdAt, ...ended, gone: controller.deletedAt !== undefined };
 }
 
-/** Only a pod without an owner is a run: an owner that is not in view may be about to try again. */
+/** Only a pod without an owner is a run: an owner that holdup does not watch may be about to retry. */
 export function runOfPod(pod: PodRecord, at: Run["at"]): Run | undefined {
   if (pod.owner || pod.deletedAt !== undefined || !hasEnded(pod)) return undefined;
   const { uid, name, createdAt, phase, reason, message = "", statuses } = pod;
@@ -43,14 +43,19 @@ export function runOfPod(pod: PodRecord, at: Run["at"]): Run | undefined {
 }
 
 /**
- * The failed runs that no later one has made good, oldest first. A CronJob's Jobs are ordered by their start. Other
- * workloads' run side by side, so one is later only if it began after the failure.
+ * The failed runs with no later success, oldest first. A CronJob's Jobs are ordered by their start. Other
+ * workloads' runs overlap, so a success is later only if it began after the failure.
  */
 export function standingFailures(ref: WorkloadRef, runs: readonly Run[], cronJob: CronJobRecord | undefined): Run[] {
-  const lastGood = runs.reduce((latest, run) => (run.error ? latest : Math.max(latest, run.createdAt)), -Infinity);
-  const isMadeGood = ({ createdAt, at }: Run): boolean =>
+  const lastSuccessStart = runs.reduce(
+    (latest, run) => (run.error ? latest : Math.max(latest, run.createdAt)),
+    -Infinity,
+  );
+  const isSuperseded = ({ createdAt, at }: Run): boolean =>
     isCronJob(ref)
-      ? lastGood > createdAt || (cronJob?.lastSuccessAt ?? 0) > at
-      : lastGood > createdAt && lastGood >= at;
-  return runs.filter((run) => run.error && !isMadeGood(run)).sort((a, b) => a.at - b.at || (a.name < b.name ? -1 : 1));
+      ? lastSuccessStart > createdAt || (cronJob?.lastSuccessAt ?? 0) > at
+      : lastSuccessStart > createdAt && lastSuccessStart >= at;
+  return runs
+    .filter((run) => run.error && !isSuperseded(run))
+    .sort((a, b) => a.at - b.at || (a.name < b.name ? -1 : 1));
 }

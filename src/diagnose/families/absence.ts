@@ -12,14 +12,14 @@ export function diagnoseAbsence(absence: Absence, since: Seconds, now: Seconds, 
   if (streak && !refusal && now < (streak.until ?? Infinity)) {
     return { state: "Missing", finding: streak.finding, recheckAt: streak.until };
   }
-  const draft = refusal ? refused(absence, refusal, now) : (skipped(absence) ?? unexplained(absence, since));
+  const draft = refusal ? refused(absence, refusal, now) : (skippedRun(absence) ?? unexplained(absence, since));
   const dueAt = refusal ? now : draft.since + slowAfter;
   if (dueAt > now) return { state: "Missing", recheckAt: dueAt };
   const finding = toFinding(draft, describe(controller.kind.toLowerCase(), controller));
   return { state: "Missing", finding: behind ? { ...finding, inherited: true } : finding };
 }
 
-function skipped({ controller: { namespace, name }, behind }: Absence): Draft | undefined {
+function skippedRun({ controller: { namespace, name }, behind }: Absence): Draft | undefined {
   return (
     behind && {
       type: "CreateRejected",

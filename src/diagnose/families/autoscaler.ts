@@ -1,4 +1,4 @@
-/** Whether room is on its way, by preemption or by the events of the cluster autoscaler and Karpenter. */
+/** Whether capacity is coming for a pending pod: from preemption, the cluster autoscaler or Karpenter. */
 import type { Facts } from "../../model/blocker.js";
 import type { PodFacts } from "../facts.js";
 import { latest } from "../support/pods.js";

@@ -13,15 +13,15 @@ const CLASS_MISSING = /storageclass(?:es)?(?:\.storage\.k8s\.io)? "([^"]*)" not 
 const PROVISIONING = new Set(["ExternalProvisioning", "Provisioning"]);
 
 /**
- * What is wrong with the pod's claims, errors first. `suspected` says that the scheduler blames claims or is silent;
- * if it blames something else, a claim that waits for the pod to be placed is not at fault.
+ * What is wrong with the pod's claims, errors first. `claimsSuspected` is true if the scheduler blames claims or is
+ * silent. If it blames something else, a WaitForFirstConsumer claim is not at fault.
  */
-export function claimTrouble(visit: Visit, suspected: boolean, since: number): Draft | undefined {
+export function claimTrouble(visit: Visit, claimsSuspected: boolean, since: number): Draft | undefined {
   const { pod, cluster } = visit;
   const drafts = pod.spec.claims.flatMap(({ claim: name }) => {
     const claim = cluster.claim(pod.namespace, name);
-    if (claim) return examineClaim(visit, claim, suspected, since) ?? [];
-    return suspected && cluster.knows("persistentvolumeclaims")
+    if (claim) return examineClaim(visit, claim, claimsSuspected, since) ?? [];
+    return claimsSuspected && cluster.knows("persistentvolumeclaims")
       ? claimMissing(pod.namespace, name, "does not exist", since)
       : [];
   });
@@ -43,7 +43,7 @@ function claimMissing(namespace: string, name: string | undefined, how: string, 
 function examineClaim(
   { cluster, now }: Visit,
   claim: ClaimRecord,
-  suspected: boolean,
+  claimsSuspected: boolean,
   podSince: number,
 ): Draft | undefined {
   const { name, namespace } = claim;
@@ -53,7 +53,7 @@ function examineClaim(
   const newest = (...reasons: string[]): EventRecord | undefined =>
     latest(events, ({ reason }) => reasons.includes(reason));
   const attempt = newest(...PROVISIONING);
-  const idle = newest("WaitForFirstConsumer", "WaitForPodScheduled");
+  const waitsForConsumer = newest("WaitForFirstConsumer", "WaitForPodScheduled");
   const failure = newest("ProvisioningFailed");
   const mismatch = newest("FailedBinding", "VolumeMismatch");
   const provisioner = claim.provisioner ?? capture(/external provisioner ["']([^"']+)/, attempt?.message ?? "");
@@ -78,15 +78,21 @@ function examineClaim(
   if (claim.phase === "Lost")
     return draft("VolumeMissing", `has lost ${named("volume", claim.volume)}`, newest("ClaimLost", "ClaimMisbound"));
   const missingClass = capture(CLASS_MISSING, failure?.message ?? "");
-  if (failure && missingClass !== undefined && failure.lastAt >= Math.max(attempt?.lastAt ?? 0, idle?.lastAt ?? 0)) {
+  if (
+    failure &&
+    missingClass !== undefined &&
+    failure.lastAt >= Math.max(attempt?.lastAt ?? 0, waitsForConsumer?.lastAt ?? 0)
+  ) {
     return draft("StorageClassMissing", `asks for storage class ${missingClass}, which does not exist`, failure, {
       command: kubectl("get", "storageclasses"),
       culprits: culprit("storageclass", missingClass),
     });
   }
   const awaitsPod =
-    !claim.selectedNode && idle !== undefined && idle.lastAt > Math.max(attempt?.lastAt ?? -1, failure?.lastAt ?? -1);
-  if (awaitsPod && !suspected) return undefined;
+    !claim.selectedNode &&
+    waitsForConsumer !== undefined &&
+    waitsForConsumer.lastAt > Math.max(attempt?.lastAt ?? -1, failure?.lastAt ?? -1);
+  if (awaitsPod && !claimsSuspected) return undefined;
   if (failure && missingClass === undefined) {
     return draft(
       "ProvisioningFailed",
@@ -94,19 +100,19 @@ function examineClaim(
       failure,
     );
   }
-  if (!awaitsPod && (attempt || claim.selectedNode || (provisioner && suspected))) {
+  if (!awaitsPod && (attempt || claim.selectedNode || (provisioner && claimsSuspected))) {
     return draft(
       "WaitingForProvisioner",
       `is waiting for ${named("provisioner", provisioner)} to create its volume`,
       attempt,
       {
-        // One that has taken the claim up is alive, and may only be slow with this volume.
+        // A provisioner that has sent a Provisioning event is running, so it is not named as the culprit.
         ...(!newest("Provisioning") && provisioner && { culprits: culprit("driver", provisioner) }),
       },
     );
   }
   // A claim that names a volume that does not exist gets no event at all.
-  if (claim.volume && (mismatch || suspected)) {
+  if (claim.volume && (mismatch || claimsSuspected)) {
     return draft("ClaimUnbound", `asks for volume ${claim.volume} by name, and is not bound to it`, mismatch, {
       hint: "Check that the volume exists, is not reserved for another claim, and has the claim's class, size and access mode.",
       command: kubectlOn(["describe", "pv"], [claim.volume]),
@@ -120,7 +126,9 @@ function examineClaim(
   );
 }
 
-/** What the scheduler's message alone says about a claim; nothing if the claims in view show it to be out of date. */
+/**
+ * Diagnoses a claim from the scheduler's message alone. Undefined if the cached claims show the message to be stale.
+ */
 export function claimByMessage(
   { pod, cluster }: Visit,
   cause: ClaimCause,
@@ -128,12 +136,14 @@ export function claimByMessage(
   since: number,
 ): Draft | undefined {
   const { namespace } = pod;
-  const told = capture(/persistentvolumeclaim "([^"]+)"/, message);
-  const names = told ? [told] : pod.spec.claims.map(({ claim }) => claim);
+  const claimInMessage = capture(/persistentvolumeclaim "([^"]+)"/, message);
+  const names = claimInMessage ? [claimInMessage] : pod.spec.claims.map(({ claim }) => claim);
   const unbound = names.filter((name) => cluster.claim(namespace, name)?.phase !== "Bound");
   if (cause === "ClaimMissing") {
     const how = message.includes("is being deleted") ? "is being deleted" : "does not exist";
-    return told && cluster.claim(namespace, told) ? undefined : claimMissing(namespace, told, how, since);
+    return claimInMessage && cluster.claim(namespace, claimInMessage)
+      ? undefined
+      : claimMissing(namespace, claimInMessage, how, since);
   }
   const aboutBinding = cause === "ClaimUnbound" || cause === "WaitingForProvisioner";
   if (aboutBinding && names.length > 0 && unbound.length === 0) return undefined;

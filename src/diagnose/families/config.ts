@@ -39,15 +39,15 @@ export function explainConfig(message: string, user: string, namespace: string):
     ? (["secret", "Secret", "secret"] as const)
     : (["configmap", "ConfigMap", "configMap"] as const);
   if (row.cause === "KeyMissing") {
-    const holder = capture(/ in (?:Secret|ConfigMap) [^\s/]+\/(\S+)/, message);
+    const objectName = capture(/ in (?:Secret|ConfigMap) [^\s/]+\/(\S+)/, message);
     return {
       ...common,
       summary: sentence(
-        `${user} needs ${named("key", name)}, which ${holder ? `${noun} ${holder}` : `its ${noun}`} does not have`,
+        `${user} needs ${named("key", name)}, which ${objectName ? `${noun} ${objectName}` : `its ${noun}`} does not have`,
       ),
-      command: holder && kubectlOn(["describe", kind], [holder], "-n", namespace),
-      facts: { key: name || undefined, [fact]: holder },
-      culprits: culprit(kind, holder, namespace),
+      command: objectName && kubectlOn(["describe", kind], [objectName], "-n", namespace),
+      facts: { key: name || undefined, [fact]: objectName },
+      culprits: culprit(kind, objectName, namespace),
     };
   }
   return {
@@ -62,7 +62,7 @@ export function explainConfig(message: string, user: string, namespace: string):
 export function configScriptError(visit: Visit): Draft | undefined {
   const { pod, now, operator, previous, memory } = visit;
   if (operator?.configError === undefined) return undefined;
-  // The operator records no time, so one that was not witnessed is a guess.
+  // The operator records no time, so a failure from before holdup saw the pod is dated from the containers' start.
   const started = stepStart(pod, now, ...pod.statuses.map(({ runningSince }) => runningSince));
   const scriptFailure =
     memory?.scriptFailure ?? (previous ? { at: now, estimated: false } : { at: started, estimated: true });

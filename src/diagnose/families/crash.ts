@@ -9,13 +9,13 @@ import { capture, firstRow } from "../support/wording.js";
 import { EXIT_CODES, START_FAILURES } from "../wordings/starts.js";
 
 type CrashDraft = Omit<Extract<Draft, { type: "CrashLoop" }>, "since">;
-type Reading = Omit<CrashDraft, "type" | "summary"> & { readonly says: string };
+type ExitExplanation = Omit<CrashDraft, "type" | "summary"> & { readonly says: string };
 
 /** SIGKILL and SIGTERM, which is how the kubelet ends a container. */
-const KILLED = new Set([137, 143]);
+const KILL_EXIT_CODES = new Set([137, 143]);
 /** The default `terminationGracePeriodSeconds`. */
-const USUAL_GRACE = 30;
-/** A kill that the cluster has forgotten says nothing of this run. */
+const DEFAULT_GRACE_PERIOD = 30;
+/** The default event TTL. A Killing event this long before a run is no evidence of how that run ended. */
 const EVENT_LIFETIME = 3600;
 
 export function crashLoop(visit: Visit): Draft | undefined {
@@ -55,7 +55,7 @@ export function lastCrash(visit: Visit): Draft | undefined {
   if (pod.spec.restartPolicy !== "OnFailure") return undefined;
   for (const { spec, status } of containersOf(pod)) {
     const run = status?.last;
-    if (!status || !run || !failed(run) || now - (run.finishedAt ?? 0) > USUAL_GRACE) continue;
+    if (!status || !run || !failed(run) || now - (run.finishedAt ?? 0) > DEFAULT_GRACE_PERIOD) continue;
     return { ...explain(visit, { spec, status: { ...status, terminated: undefined } }, false), since: now };
   }
   return undefined;
@@ -64,7 +64,7 @@ export function lastCrash(visit: Visit): Draft | undefined {
 export function explain(visit: Visit, container: Container, looping: boolean): CrashDraft {
   const { spec, status } = container;
   const run = status?.terminated ?? status?.last;
-  const { says, facts, ...reading } = read(visit, container, run);
+  const { says, facts, ...reading } = explainExit(visit, container, run);
   const repeats = looping && reading.cause !== "StartError" ? " keeps restarting: it" : "";
   return {
     type: "CrashLoop",
@@ -87,9 +87,9 @@ export function explain(visit: Visit, container: Container, looping: boolean): C
   };
 }
 
-function read({ events }: Visit, { spec, status }: Container, run: Termination | undefined): Reading {
-  const own = events.filter((event) => concerns(event, spec));
-  const during = own.filter(({ lastAt }) => lastAt >= (run?.startedAt ?? 0));
+function explainExit({ events }: Visit, { spec, status }: Container, run: Termination | undefined): ExitExplanation {
+  const containerEvents = events.filter((event) => concerns(event, spec));
+  const runEvents = containerEvents.filter(({ lastAt }) => lastAt >= (run?.startedAt ?? 0));
   if (START_ERRORS.has(status?.waiting?.reason)) return startFailure(status?.waiting?.message ?? "");
   if (!run) return { cause: "Unknown", says: "ended in a way that is no longer recorded" };
   if (isRestartByRule(run)) {
@@ -98,12 +98,12 @@ function read({ events }: Visit, { spec, status }: Container, run: Termination |
   }
   if (run.reason === "OOMKilled") return outOfMemory(spec.memoryLimit);
   if (run.reason === "StartError" || run.reason === "ContainerCannotRun") return startFailure(run.message ?? "");
-  const hook = latest(during, ({ reason }) => reason === "FailedPostStartHook");
+  const hook = latest(runEvents, ({ reason }) => reason === "FailedPostStartHook");
   if (hook) return startFailure(hook.message);
-  return probeKill(own, during, run, spec.startupBudget) ?? exit(run);
+  return probeKill(containerEvents, runEvents, run, spec.startupBudget) ?? exit(run);
 }
 
-function outOfMemory(limit: string | undefined): Reading {
+function outOfMemory(limit: string | undefined): ExitExplanation {
   if (limit) return { cause: "OOMKilled", says: `was killed for lack of memory, with a limit of ${limit}` };
   return {
     cause: "OOMKilled",
@@ -112,7 +112,7 @@ function outOfMemory(limit: string | undefined): Reading {
   };
 }
 
-function startFailure(message: string): Reading {
+function startFailure(message: string): ExitExplanation {
   const row = firstRow(START_FAILURES, message);
   return {
     cause: row?.cause ?? "StartError",
@@ -123,11 +123,11 @@ function startFailure(message: string): Reading {
 }
 
 function probeKill(
-  own: readonly EventRecord[],
-  during: readonly EventRecord[],
+  containerEvents: readonly EventRecord[],
+  runEvents: readonly EventRecord[],
   run: Termination,
   startupBudget = 0,
-): Reading | undefined {
+): ExitExplanation | undefined {
   const isKill = ({ reason, message }: EventRecord): boolean =>
     reason === "Killing" && / failed (?:liveness|startup) probe/.test(message);
   // A startup probe fails from the first second on, and kills only once its budget is about spent.
@@ -135,16 +135,17 @@ function probeKill(
     !event.message.startsWith("Startup") || lengthOf(run) >= startupBudget / 2;
   const isFailure = ({ reason, message }: EventRecord): boolean =>
     reason === "Unhealthy" && /^(?:Liveness|Startup) probe /.test(message);
-  // A looping pod's events are dropped more often than not, so an earlier kill counts where this run's end fits one:
+  // The kubelet rate-limits a looping pod's events, so an earlier kill counts if this run's end also looks like one:
   // a signal's code, the 0 of a program that stops gracefully, or a probe that failed just before.
-  const killed = KILLED.has(run.exitCode);
-  const failing = latest(during.filter(couldKill), isFailure);
-  const recent = own.filter(({ lastAt }) => lastAt >= (run.startedAt ?? 0) - EVENT_LIFETIME);
-  const fits = killed || run.exitCode === 0 || (failing && failing.lastAt >= (run.finishedAt ?? 0) - USUAL_GRACE);
-  const evidence = latest(fits ? recent : during, isKill) ?? (killed ? failing : undefined);
+  const killed = KILL_EXIT_CODES.has(run.exitCode);
+  const failing = latest(runEvents.filter(couldKill), isFailure);
+  const recent = containerEvents.filter(({ lastAt }) => lastAt >= (run.startedAt ?? 0) - EVENT_LIFETIME);
+  const exitFitsKill =
+    killed || run.exitCode === 0 || (failing && failing.lastAt >= (run.finishedAt ?? 0) - DEFAULT_GRACE_PERIOD);
+  const evidence = latest(exitFitsKill ? recent : runEvents, isKill) ?? (killed ? failing : undefined);
   if (!evidence) return undefined;
   const probe = capture(/(liveness|startup) probe/i, evidence.message)?.toLowerCase() ?? "liveness";
-  const failure = latest(own, (event) => isFailure(event) && event.message.toLowerCase().startsWith(probe));
+  const failure = latest(containerEvents, (event) => isFailure(event) && event.message.toLowerCase().startsWith(probe));
   return {
     cause: "ProbeFailed",
     message: (failure ?? evidence).message,
@@ -153,7 +154,7 @@ function probeKill(
   };
 }
 
-function exit({ exitCode, reason }: Termination): Reading {
+function exit({ exitCode, reason }: Termination): ExitExplanation {
   if (reason?.endsWith("Unknown"))
     return { cause: "Unknown", says: "was lost by the container runtime, as when a node restarts" };
   return { cause: "Exited", says: `exited with code ${exitCode}`, hint: EXIT_CODES.get(exitCode) };

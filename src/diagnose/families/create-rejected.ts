@@ -8,7 +8,7 @@ import { culprit, withoutGaps } from "../support/visit.js";
 import { capture, outermostRow } from "../support/wording.js";
 import { FORBIDDEN, REFUSALS } from "../wordings/create-rejected.js";
 
-interface Particulars {
+interface CauseDetails {
   readonly because: string;
   readonly facts?: Facts;
   readonly command?: string;
@@ -28,7 +28,7 @@ export interface Explanation {
 export function explainRefusal(message: string, namespace: string): Explanation {
   const row = outermostRow(REFUSALS, message);
   const cause = row?.cause ?? (FORBIDDEN.test(message) ? "Forbidden" : "Unknown");
-  const { because, facts, ...rest } = particulars(cause, message, namespace);
+  const { because, facts, ...rest } = detailsOf(cause, message, namespace);
   const claim = capture(/create Claim (\S+) for Pod |failed to create PVC ([^\s:]+):/i, message);
   return {
     cause,
@@ -39,7 +39,7 @@ export function explainRefusal(message: string, namespace: string): Explanation 
   };
 }
 
-function particulars(cause: Cause<"CreateRejected">, message: string, namespace: string): Particulars {
+function detailsOf(cause: Cause<"CreateRejected">, message: string, namespace: string): CauseDetails {
   const find = (pattern: RegExp): string | undefined => capture(pattern, message);
   switch (cause) {
     case "QuotaExceeded":
@@ -114,16 +114,16 @@ function particulars(cause: Cause<"CreateRejected">, message: string, namespace:
   }
 }
 
-function missing(noun: string, fact: string, name: string | undefined, command: string): Particulars {
+function missing(noun: string, fact: string, name: string | undefined, command: string): CauseDetails {
   return { because: `${named(noun, name)} does not exist`, facts: { [fact]: name }, command };
 }
 
-function quotaExceeded(message: string, namespace: string): Particulars {
+function quotaExceeded(message: string, namespace: string): CauseDetails {
   const quota = capture(/exceeded quota: ([^\s,]+)/, message);
   const [requested, used, limited] = [/ requested: (\S+), /, / used: (\S+), /, / limited: ([^\s\]]+)/].map((pattern) =>
     capture(pattern, message),
   );
-  const amounts = requested && used && limited ? ` (${shortfall(requested, used, limited)})` : "";
+  const amounts = requested && used && limited ? ` (${describeOverage(requested, used, limited)})` : "";
   return {
     because: `it would exceed ${named("quota", quota)}${amounts}`,
     facts: { quota, requested, used, limited },
@@ -133,7 +133,7 @@ function quotaExceeded(message: string, namespace: string): Particulars {
 }
 
 /** Each argument is a list such as `cpu=2,pods=1`, of the resources that are over the quota. */
-function shortfall(...lists: [requested: string, used: string, limited: string]): string {
+function describeOverage(...lists: [requested: string, used: string, limited: string]): string {
   const [requested, used, limited] = lists.map(
     (text) => new Map(text.split(",").map((pair) => pair.split("=", 2) as [string, string])),
   );

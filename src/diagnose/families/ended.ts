@@ -16,7 +16,10 @@ export function hasFinished(pod: PodRecord, { spec, status }: Container): boolea
   return policy === "Never" || (policy === "OnFailure" && !failed(status.terminated));
 }
 
-/** The steps of a CI or workflow pod end one by one, so a container that has succeeded is no trouble by itself. */
+/**
+ * Reports a container that failed beside running ones, or helpers that keep a finished pod running. A container that
+ * succeeded is no blocker by itself: the steps of a CI or workflow pod end one by one.
+ */
 export function outlived(visit: Visit, unreadySince: Seconds): Draft | undefined {
   const { pod, now } = visit;
   const mains = containersOf(pod).filter(({ spec }) => spec.role === "main" && !isJobBesideService(spec.name));
@@ -27,14 +30,14 @@ export function outlived(visit: Visit, unreadySince: Seconds): Draft | undefined
   const failures = finished.filter(({ status }) => status?.terminated && failed(status.terminated));
   // The other containers often fail because of the one that was killed.
   const failure = failures.find(({ status }) => status?.terminated?.reason === "OOMKilled") ?? failures[0];
-  if (failure) return failedBeside(visit, failure, others, stepStart(pod, now, unreadySince, endOf(failure)));
-  if (!onlyHelp(visit, others) || finished.every(({ spec }) => isHelper(visit, spec.name))) return undefined;
+  if (failure) return failedWhileOthersRun(visit, failure, others, stepStart(pod, now, unreadySince, endOf(failure)));
+  if (!onlyHelpersRemain(visit, others) || finished.every(({ spec }) => isHelper(visit, spec.name))) return undefined;
   const helpers = others.map(({ spec }) => spec.name);
   return {
     type: "TerminationBlocked",
     cause: "HelperRunning",
     container: helpers[0],
-    summary: `The pod's work is done, and ${keepers(others)} it from ending.`,
+    summary: `The pod's work is done, and ${containersKeep(others)} it from ending.`,
     facts: { finished: finished.map(({ spec }) => spec.name).join(","), stillRunning: helpers.join(",") },
     since: stepStart(pod, now, ...finished.map(endOf)),
   };
@@ -44,23 +47,23 @@ function isHelper({ jobContainers }: Visit, name: string): boolean {
   return isKnownHelper(name) || jobContainers?.includes(name) === false;
 }
 
-function onlyHelp(visit: Visit, others: readonly Container[]): boolean {
+function onlyHelpersRemain(visit: Visit, others: readonly Container[]): boolean {
   const isMeantToEnd = visit.pod.spec.restartPolicy !== "Always";
   return (
     isMeantToEnd && others.length > 0 && others.every((each) => isRunning(each) && isHelper(visit, each.spec.name))
   );
 }
 
-function keepers(others: readonly Container[]): string {
+function containersKeep(others: readonly Container[]): string {
   const names = list(others.map(({ spec }) => spec.name));
   if (others.length === 0) return "the pod's other containers keep";
   return others.length === 1 ? `container ${names} keeps` : `containers ${names} keep`;
 }
 
-function failedBeside(visit: Visit, container: Container, others: readonly Container[], since: Seconds): Draft {
+function failedWhileOthersRun(visit: Visit, container: Container, others: readonly Container[], since: Seconds): Draft {
   const { spec, status } = container;
   const run = status?.terminated;
-  const rest = `, and ${keepers(others)} the pod from ending`;
+  const rest = `, and ${containersKeep(others)} the pod from ending`;
   if (run?.reason === "OOMKilled") {
     const crash = explain(visit, container, false);
     return { ...crash, summary: `${crash.summary.slice(0, -1)}${rest}.`, since };

@@ -34,14 +34,16 @@ export function multiAttach(
 ): Draft {
   const { pod, cluster } = visit;
   const attachedTo = nodesHolding(visit, claim);
-  // Where no claim is in view, the holder is among the users of any of the pod's claims that the message names.
-  const told = capture(/already used by pod\(s\) ((?:[^\s,]+, )*[^\s,]+)/, message)?.split(", ") ?? [];
+  // If the claim is unknown, look for the pods that the message names among the users of all this pod's claims.
+  const podsInMessage = capture(/already used by pod\(s\) ((?:[^\s,]+, )*[^\s,]+)/, message)?.split(", ") ?? [];
   const users = claim
     ? otherUsers(visit, claim.name).filter(({ node = "" }) =>
         attachedTo.length > 0 ? attachedTo.includes(node) : node !== pod.node,
       )
-    : pod.spec.claims.flatMap((each) => otherUsers(visit, each.claim)).filter(({ name }) => told.includes(name));
-  const pods = users.length > 0 || attachedTo.length > 0 ? [...new Set(users.map(({ name }) => name))] : told;
+    : pod.spec.claims
+        .flatMap((each) => otherUsers(visit, each.claim))
+        .filter(({ name }) => podsInMessage.includes(name));
+  const pods = users.length > 0 || attachedTo.length > 0 ? [...new Set(users.map(({ name }) => name))] : podsInMessage;
   const nodes = attachedTo.length > 0 ? attachedTo : [...new Set(users.flatMap(({ node }) => node ?? []))];
   const dead = nodes.find((name) => isDead(cluster.node(name)));
   const place = nodes.length > 0 ? list(nodes) : "another node";

@@ -22,7 +22,9 @@ const BY_REASON: ReadonlyMap<string | undefined, PullCause> = new Map([
 
 const FAILURE_REASONS = new Set(["Failed", "InspectFailed", "ErrImageNeverPull"]);
 
-/** A busy pod's events are cut to one in five minutes, shared among all its warnings, so many can go missing. */
+/**
+ * The kubelet limits a busy pod to one warning in five minutes, so one can go unrepeated for this long and still hold.
+ */
 const WARNING_GAP = 3600;
 
 const SAYS: Readonly<Record<PullCause, string>> = {
@@ -59,7 +61,7 @@ function namesNoCause(message: string): boolean {
   return /^(?:Back-off pulling image(?: "[^"]*")?)?$/.test(message);
 }
 
-/** The most telling message about the container's failed pull, if its pull has failed. */
+/** The most specific message about the container's failed pull, if its pull has failed. */
 function failureOf({ events, memory }: Visit, { spec, status }: Container): string | undefined {
   const kept = own(memory?.pullErrors, spec.name);
   const remembered = kept?.image === spec.image ? kept.message : undefined;
@@ -78,12 +80,12 @@ function failureOf({ events, memory }: Visit, { spec, status }: Container): stri
 }
 
 function isPullFailure({ reason, message }: EventRecord, image: string): boolean {
-  // The kubelet follows each with a bare `Error: ErrImagePull`, and words a container's other failures so too.
+  // Skips `Error: ...`: the bare `Error: ErrImagePull` after each failure, and failures that are not pulls.
   return FAILURE_REASONS.has(reason) && !message.startsWith("Error: ") && (imageIn(message) ?? image) === image;
 }
 
-/** When a registry is down, whole workloads bring the same message, again at every retry. */
-const readings = new LRUCache<string, { readonly row?: PullWording }>({
+/** Saves matching again: when a registry is down, whole workloads repeat the same message at every retry. */
+const wordingCache = new LRUCache<string, { readonly row?: PullWording }>({
   max: 256,
   memoMethod: (message) => ({ row: wordingOf(message) }),
 });
@@ -91,19 +93,21 @@ const readings = new LRUCache<string, { readonly row?: PullWording }>({
 function wordingOf(whole: string): PullWording | undefined {
   // After the image, CRI-O tries the name as an artifact, and that second failure only follows from the first.
   const [message = ""] = whole.split("; artifact err: ", 1);
-  // It lists its mirrors' failures before that of the registry itself, which is the one that counts.
+  // CRI-O lists the mirrors' failures first. Only the last one, from the registry itself, is matched.
   const mirrorsEnd = message.includes("(Mirrors also failed: ") ? message.lastIndexOf("]): ") : -1;
   return firstRow(PULL_FAILURES, withoutNames(message.slice(mirrorsEnd + 1)));
 }
 
 function explain(visit: Visit, { spec, status }: Container, message: string): Draft {
   const { pod, now } = visit;
-  const { row } = readings.memo(message);
-  const read = row?.cause ?? BY_REASON.get(status?.waiting?.reason) ?? "Unknown";
+  const { row } = wordingCache.memo(message);
+  const matchedCause = row?.cause ?? BY_REASON.get(status?.waiting?.reason) ?? "Unknown";
   const mayLackSecret =
-    read === "Unauthorized" || read === "DeniedOrMissing" || (read === "Unknown" && namesNoCause(message));
+    matchedCause === "Unauthorized" ||
+    matchedCause === "DeniedOrMissing" ||
+    (matchedCause === "Unknown" && namesNoCause(message));
   const secrets = mayLackSecret ? missingSecrets(visit, status?.last?.finishedAt) : [];
-  const cause = secrets.length > 0 ? "PullSecretMissing" : read;
+  const cause = secrets.length > 0 ? "PullSecretMissing" : matchedCause;
   const says = secrets.length > 0 ? `pull secret ${list(secrets)} does not exist` : (row?.says ?? SAYS[cause]);
   return {
     type: "ImagePullBackOff",
@@ -121,7 +125,10 @@ function explain(visit: Visit, { spec, status }: Container, message: string): Dr
     },
     culprits: row?.onNode
       ? culprit("node", pod.node)
-      : [...secrets.flatMap((name) => culprit("secret", name, pod.namespace)), ...blame(cause, spec.image, pod.node)],
+      : [
+          ...secrets.flatMap((name) => culprit("secret", name, pod.namespace)),
+          ...culpritsFor(cause, spec.image, pod.node),
+        ],
     since: stepStart(pod, now, pod.sandboxAt, turnOf(pod, spec), status?.last?.finishedAt),
   };
 }
@@ -144,7 +151,7 @@ function platformOf({ pod, cluster }: Visit): string | undefined {
   return architecture && `${labels["kubernetes.io/os"] ?? "linux"}/${architecture}`;
 }
 
-function blame(cause: PullCause, image: string, node: string | undefined): CulpritRef[] {
+function culpritsFor(cause: PullCause, image: string, node: string | undefined): CulpritRef[] {
   switch (cause) {
     case "RateLimited":
     case "RegistryUnreachable":

@@ -17,7 +17,7 @@ export function deadNode(visit: Visit): Draft | undefined {
   const { pod, cluster, now } = visit;
   if (!pod.node) return undefined;
   const node = cluster.node(pod.node);
-  const report = node ? (isDead(node) ? node.ready : undefined) : hearsay(visit);
+  const report = node ? (isDead(node) ? node.ready : undefined) : nodeFailureFromPod(visit);
   if (!report) return undefined;
   const how = node?.ready?.status === "Unknown" ? "has stopped reporting" : "is not ready";
   return {
@@ -30,7 +30,10 @@ export function deadNode(visit: Visit): Draft | undefined {
   };
 }
 
-/** A new node can be seen after its first pods, so this only ever explains a wait that has already gone on too long. */
+/**
+ * The pod's node does not exist. Call it only for an overdue wait: a new node's pods can reach the cache before it
+ * does.
+ */
 export function goneNode({ pod, cluster }: Visit, since: number): Draft | undefined {
   if (!pod.node || !cluster.knows("nodes") || cluster.node(pod.node)) return undefined;
   return {
@@ -54,8 +57,8 @@ function aboutNode(
   };
 }
 
-/** What the node controller wrote on the pod, for when the node itself is not in view. */
-function hearsay({ pod, events }: Visit): { message?: string; since?: number } | undefined {
+/** Infers a dead node from what the node controller wrote on the pod, for when the Node object is not cached. */
+function nodeFailureFromPod({ pod, events }: Visit): { message?: string; since?: number } | undefined {
   const ready = conditionOf(pod, "Ready");
   if (pod.reason === "NodeLost" || pod.phase === "Unknown") return { message: pod.message, since: ready?.since };
   // The controller turns Ready off and leaves the containers' readiness; a living kubelet would have set a reason.

@@ -23,15 +23,16 @@ const SAYS: Readonly<Record<Cause<"SandboxError">, string>> = {
   Unknown: "its sandbox cannot be created",
 };
 
-/** What follows a failed attempt, and says nothing of why it failed. */
-const AFTERMATH = /failed to reserve sandbox name|name is reserved|desc = context (?:deadline exceeded|canceled)$/;
+/** Errors that result from an earlier failed attempt, and do not say why it failed. */
+const FOLLOW_UP_ERRORS =
+  /failed to reserve sandbox name|name is reserved|desc = context (?:deadline exceeded|canceled)$/;
 
 export function sandboxError(visit: Visit): Draft | undefined {
   const { pod } = visit;
   const setup = setupOf(visit);
   if (!setup) return undefined;
   const failures = setup.events.filter(({ reason }) => REASONS.has(reason));
-  const event = latest(failures, ({ message }) => !AFTERMATH.test(message)) ?? latest(failures, () => true);
+  const event = latest(failures, ({ message }) => !FOLLOW_UP_ERRORS.test(message)) ?? latest(failures, () => true);
   if (!event) return undefined;
   // The kubelet waits for the network before it mounts, so a later mount shows that the network came.
   if (
@@ -58,7 +59,7 @@ export function sandboxError(visit: Visit): Draft | undefined {
     hint: row?.hint,
     command: commands[cause],
     facts: { runtimeClass: pod.spec.runtimeClass, plugin: capture(/plugin type=\\?"([^"\\]+)/, event.message) },
-    // A plugin can also fail over one pod's own annotations, so only what is plainly the node's is laid on it.
+    // A plugin can also fail on one pod's annotations, so the node is the culprit only for node-wide failures.
     culprits:
       cause === "RuntimeDown" || cause === "AddressesExhausted" || event.reason === "NetworkNotReady"
         ? culprit("node", node)

@@ -1,4 +1,4 @@
-/** A pod that has no node: its claims first, then what the scheduler says, then the scheduler's silence. */
+/** Diagnoses an unscheduled pod: by its claims first, then the scheduler's message, then the lack of one. */
 import type { EventRecord, PodRecord } from "../../resources/records.js";
 import type { Seconds } from "../../model/values.js";
 import { clamp } from "../../text/time.js";
@@ -13,16 +13,16 @@ import { claimByMessage, claimTrouble } from "./claims.js";
 import { readWriteOncePod } from "./holders.js";
 import { accountFor } from "./unschedulable.js";
 
-/** The scheduler's latest complaint about a pod that has no node. */
+/** The scheduler's latest failure message for a pod that has no node. */
 export function schedulingErrorOf(pod: PodRecord, events: readonly EventRecord[]): string | undefined {
   if (pod.node || pod.spec.schedulingGates.length > 0) return undefined;
   const condition = conditionOf(pod, "PodScheduled");
-  const stated = condition?.reason === "SchedulingGated" ? undefined : condition?.message;
-  if (stated && !YUNIKORN_CONDITION.test(stated)) return stated;
-  return latest(events, isComplaint)?.message ?? stated;
+  const conditionMessage = condition?.reason === "SchedulingGated" ? undefined : condition?.message;
+  if (conditionMessage && !YUNIKORN_CONDITION.test(conditionMessage)) return conditionMessage;
+  return latest(events, isSchedulingFailure)?.message ?? conditionMessage;
 }
 
-function isComplaint({ reason, message }: EventRecord): boolean {
+function isSchedulingFailure({ reason, message }: EventRecord): boolean {
   if (reason === "Informational" || reason === "GangScheduling") return YUNIKORN_REASON.test(message);
   return reason === "FailedScheduling" && !KARPENTER.test(message) && !message.startsWith("skip schedule deleting pod");
 }
@@ -33,9 +33,9 @@ export function unscheduled(visit: Visit): Draft | undefined {
   const reasons = reasonsIn(message ?? "");
   const reason = decisive(reasons);
   const refused = message !== undefined || conditionOf(pod, "PodScheduled")?.reason === "Unschedulable";
-  const { since: freeSince, estimated } = ungatedSince(visit);
-  // The scheduler may first complain when it gives up on a provisioner, ten minutes on, so claims are not timed by it.
-  const since = Math.min(visit.now, Math.max(freeSince, conditionOf(pod, "PodScheduled")?.since ?? 0));
+  const { since: schedulableSince, estimated } = ungatedSince(visit);
+  // Claims are not timed from here: the condition may be set only when provisioning times out, ten minutes on.
+  const since = Math.min(visit.now, Math.max(schedulableSince, conditionOf(pod, "PodScheduled")?.since ?? 0));
   const details = reasons.map(({ cause, message, nodes }) => ({ cause, message, nodes }));
   const complete = (draft: Draft | undefined): Draft | undefined => {
     const due = draft?.cause === "WaitingForProvisioner" ? whenSlow(visit, draft) : draft;
@@ -43,16 +43,19 @@ export function unscheduled(visit: Visit): Draft | undefined {
   };
 
   const blamesClaims = reason?.type === "VolumeUnavailable";
-  const trouble = claimTrouble(visit, blamesClaims || !refused, freeSince);
+  const trouble = claimTrouble(visit, blamesClaims || !refused, schedulableSince);
   const found = complete(trouble);
   // While a provisioner is at work, the scheduler's "unbound" is no error.
   if (found || (trouble && (blamesClaims || !refused))) return found;
   if (!refused)
-    return complete(whenSlow(visit, queued(events, since) ?? withoutDevices(visit, since) ?? unanswered(pod, since)));
+    return complete(
+      whenSlow(visit, queued(events, since) ?? missingDeviceClaim(visit, since) ?? noSchedulerResponse(pod, since)),
+    );
   switch (reason?.type) {
     case "VolumeUnavailable":
       return complete(
-        claimByMessage(visit, reason.cause, reason.message, freeSince) ?? whenSlow(visit, outOfDate(freeSince)),
+        claimByMessage(visit, reason.cause, reason.message, schedulableSince) ??
+          whenSlow(visit, awaitingRetry(schedulableSince)),
       );
     case "PVInUse":
       if (reason.cause === "ReadWriteOncePod") return complete(readWriteOncePod(visit, message ?? "", since));
@@ -72,7 +75,7 @@ function ungatedSince({ pod, events, previous, now }: Visit): { since: Seconds; 
   if (previous?.state === "Gated") return { since: now, estimated: false };
   const since = Math.min(now, Math.max(pod.createdAt, previous?.state === "Scheduling" ? previous.at : 0));
   if (since > pod.createdAt || !Object.hasOwn(pod.labels, "kueue.x-k8s.io/managed")) return { since, estimated: false };
-  const first = events.reduce((at, event) => (isComplaint(event) ? Math.min(at, event.firstAt) : at), Infinity);
+  const first = events.reduce((at, event) => (isSchedulingFailure(event) ? Math.min(at, event.firstAt) : at), Infinity);
   return { since: first === Infinity ? since : clamp(first, since, now), estimated: true };
 }
 
@@ -94,7 +97,7 @@ function noNodeFits(visit: Visit, reason: Reason | undefined, reasons: readonly 
   };
 }
 
-/** YuniKorn says that it has the pod, and then may say no more. */
+/** YuniKorn emits an event when it queues a pod, and may never say why the pod is still waiting. */
 function queued(events: readonly EventRecord[], since: Seconds): Draft | undefined {
   const event = latest(
     events,
@@ -105,10 +108,10 @@ function queued(events: readonly EventRecord[], since: Seconds): Draft | undefin
 }
 
 /** The scheduler keeps a pod out of its queue, and says nothing, until all of the pod's ResourceClaims exist. */
-function withoutDevices({ pod, events }: Visit, since: Seconds): Draft | undefined {
+function missingDeviceClaim({ pod, events }: Visit, since: Seconds): Draft | undefined {
   const event = latest(events, ({ reason }) => reason === "FailedResourceClaimCreation");
   const { deviceClaims = [], schedulerName } = pod.spec;
-  // Of a scheduler with another name, it is as likely that it does not exist.
+  // With a custom schedulerName, silence is as likely to mean that no such scheduler runs.
   if (!event && (deviceClaims.length === 0 || schedulerName !== "default-scheduler")) return undefined;
   return {
     type: "Unschedulable",
@@ -124,7 +127,7 @@ function withoutDevices({ pod, events }: Visit, since: Seconds): Draft | undefin
   };
 }
 
-function unanswered({ spec: { schedulerName } }: PodRecord, since: Seconds): Draft {
+function noSchedulerResponse({ spec: { schedulerName } }: PodRecord, since: Seconds): Draft {
   return {
     type: "Unschedulable",
     cause: "NoScheduler",
@@ -138,7 +141,7 @@ function unanswered({ spec: { schedulerName } }: PodRecord, since: Seconds): Dra
   };
 }
 
-function outOfDate(since: Seconds): Draft {
+function awaitingRetry(since: Seconds): Draft {
   return {
     type: "Unschedulable",
     cause: "Unknown",

@@ -19,11 +19,11 @@ import { type Draft, remember, type Visit, whenSlow } from "../support/visit.js"
 import { capture } from "../support/wording.js";
 import { goneNode } from "./node.js";
 
-/** An operator that looks every 30 s has missed three looks by then. */
-const LEAST_COPY_PATIENCE = 90;
+/** A storage copy may show no progress for at least this long: three of the operator's 30 s polls. */
+const MIN_COPY_STALL = 90;
 
-/** Warnings that would have been the blocker, had the pod not moved past them. */
-const HAS_A_FAMILY =
+/** Warnings that other diagnoses handle. If none of those reported one, the pod has moved past it. */
+const DIAGNOSED_ELSEWHERE =
   /^(?:Failed(?:Scheduling|Mount|AttachVolume|MapVolume|CreatePodSandBox|ToRetrieveImagePullSecret|ScaleUp)?|NetworkNotReady|NodeNotReady)$/;
 
 export function slowInit(visit: Visit): Draft | undefined {
@@ -84,7 +84,7 @@ function changingOwners(visit: Visit): Draft | undefined {
 function creating({ pod, events, now }: Visit): Draft {
   const containers = containersOf(pod);
   const next = pendingInit(pod) ?? containers.find(({ status }) => !hasRun(status));
-  // The status stands still until every container is through, so the last to have got its image is the one at work.
+  // The status is not updated until every container is created, so the last one pulled is the one being created.
   const pulled = containers.flatMap((container) => {
     const event = hasRun(container.status) ? undefined : pullEvent(events, container.spec, "Pulled");
     return event ? [{ spec: container.spec, at: event.firstAt }] : [];
@@ -122,7 +122,7 @@ function creating({ pod, events, now }: Visit): Draft {
   // Such as a device driver's failure to prepare a claim, which has no cause of its own.
   const warning = latest(
     events,
-    ({ warning, reason, lastAt }) => warning && lastAt >= since && !HAS_A_FAMILY.test(reason),
+    ({ warning, reason, lastAt }) => warning && lastAt >= since && !DIAGNOSED_ELSEWHERE.test(reason),
   );
   return {
     ...common,
@@ -180,7 +180,7 @@ function initializing(visit: Visit): Draft | undefined {
 function copying(visit: Visit, { spec }: Container, since: Seconds): Draft {
   const { operator, memory, now, slowAfter } = visit;
   const { progress = "", percent } = operator?.storageCopy ?? {};
-  // A report without a figure is no sign of life.
+  // Records when the progress last changed. A first report without a percentage does not count as progress.
   const copy =
     memory?.copy?.progress === progress
       ? memory.copy
@@ -194,7 +194,7 @@ function copying(visit: Visit, { spec }: Container, since: Seconds): Draft {
     summary: `The pod's storage is still being filled from its image${percent === undefined ? "" : ` (${percent}% done)`}.`,
     facts: { progress, percent },
     since,
-    patientUntil: copy.at + Math.max(slowAfter, LEAST_COPY_PATIENCE),
+    patientUntil: copy.at + Math.max(slowAfter, MIN_COPY_STALL),
   };
 }
 

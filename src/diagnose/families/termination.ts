@@ -13,17 +13,18 @@ export function terminationBlocked(visit: Visit): Draft | undefined {
   if (!reached(visit, since + slowAfter)) return undefined;
   const common = { type: "TerminationBlocked", since } as const;
   const running = pod.statuses.filter(({ runningSince }) => runningSince !== undefined).map(({ name }) => name);
-  // The kubelet cuts the grace period to nothing when it is done, and then only finalizers hold the pod.
-  const released = pod.finalizers.length > 0 && running.length === 0 && (pod.deletingSince ?? since) === since;
+  // The kubelet sets the grace period to 0 when it is done, and then only finalizers hold the pod.
+  const onlyFinalizersRemain =
+    pod.finalizers.length > 0 && running.length === 0 && (pod.deletingSince ?? since) === since;
 
-  const node = released
+  const node = onlyFinalizersRemain
     ? undefined
     : (deadNode(visit) ?? (pod.finalizers.length > 0 ? undefined : goneNode(visit, since)));
   if (node) {
     const summary = `${node.summary.slice(0, -1)}, so nothing confirms that the pod has stopped.`;
     return { ...node, ...common, cause: "NodeNotReady", summary, estimated: false };
   }
-  const failure = released
+  const failure = onlyFinalizersRemain
     ? undefined
     : latest(events, ({ reason, lastAt }) => KILL_FAILURES.has(reason) && lastAt >= (pod.deletingSince ?? 0));
   if (failure) {

@@ -60,8 +60,8 @@ function failingProbe(visit: Visit, { spec, status }: Container, unreadySince: S
   };
   const budget = spec.startupBudget;
   if (!status?.started && (budget !== undefined || failure("Startup"))) {
-    // Otherwise a container that is killed at the end of every budget would always be inside one.
-    const spent =
+    // The budget is given once. Otherwise a container that is killed at the end of each would never become stuck.
+    const budgetExhausted =
       budget !== undefined && lengthOf(status?.last) >= budget * 0.9 && (status?.last?.startedAt ?? 0) >= unreadySince;
     return {
       ...common,
@@ -70,7 +70,7 @@ function failingProbe(visit: Visit, { spec, status }: Container, unreadySince: S
       message: failure("Startup")?.message,
       summary: sentence(`${titleOf(spec)} is running, and has not passed its startup probe`),
       facts: { startupBudgetSeconds: budget, restarts: status?.restarts },
-      patientUntil: budget === undefined || spent ? undefined : started + budget,
+      patientUntil: budget === undefined || budgetExhausted ? undefined : started + budget,
     };
   }
   if (operator?.idlesUnready) return undefined;
@@ -79,7 +79,7 @@ function failingProbe(visit: Visit, { spec, status }: Container, unreadySince: S
   // Until the probe is seen to fail, it may not have been tried yet.
   if (!event && !reached(visit, since + (spec.readinessRound ?? 0))) return undefined;
   const grace = (spec.readinessDelay ?? 0) + (budget ?? 0);
-  // A long start has used up the spell's time, so the first failures after it get as long as any other wait.
+  // A long startup probe may have used up the stuck threshold, so the first readiness failures get `slowAfter` more.
   const triedUntil = event ? (budget === undefined ? 0 : event.firstAt + slowAfter) : Infinity;
   const patientUntil = Math.min(started + grace, triedUntil);
   return {

@@ -33,9 +33,9 @@ const SAYS: Readonly<Partial<Record<NodeCause, string>>> = {
   NoNodes: "The cluster has no nodes",
 };
 
-const COARSE = new Set<NodeCause>(["NodeCordoned", "NodeNotReady", "Taint", "NodeAffinity"]);
+const PLACEMENT_CAUSES = new Set<NodeCause>(["NodeCordoned", "NodeNotReady", "Taint", "NodeAffinity"]);
 
-/** A dump does not say that it is whole, but it is if it has as many nodes as the scheduler counted. */
+/** A dump may hold only some nodes. It is taken as complete if it has as many as the scheduler counted. */
 function seesAllNodes({ pod, cluster }: Visit): boolean {
   const { length } = cluster.nodes();
   const counted = conditionOf(pod, "PodScheduled")?.message?.startsWith(`0/${length} nodes `) === true;
@@ -50,8 +50,8 @@ export function accountFor(
 ): Account {
   const fit = (): Fit | undefined => (seesAllNodes(visit) ? fitOf(visit.pod.spec, visit.cluster.nodes()) : undefined);
   if (reason?.resource && cause.startsWith("Insufficient")) return shortage(visit, cause, reason.resource, fit());
-  if (COARSE.has(cause)) return placement(visit, cause, reasons, fit());
-  if (cause === "VolumeNodeAffinity") return farVolume(visit);
+  if (PLACEMENT_CAUSES.has(cause)) return placement(visit, cause, reasons, fit());
+  if (cause === "VolumeNodeAffinity") return volumeAffinityConflict(visit);
   if (cause === "Gang") {
     const member = decisive(reasons.filter((each) => each.cause !== "Gang" && each.cause !== "Unknown"));
     return {
@@ -66,7 +66,7 @@ export function accountFor(
   };
 }
 
-function farVolume({ pod, cluster }: Visit): Account {
+function volumeAffinityConflict({ pod, cluster }: Visit): Account {
   const claims = pod.spec.claims.map(({ claim }) => claim);
   const volumes = claims.flatMap((name) => cluster.claim(pod.namespace, name)?.volume ?? []);
   return {
@@ -102,12 +102,12 @@ function shortage({ pod }: Visit, cause: NodeCause, resource: string, fit: Fit |
 
 function placement({ pod }: Visit, cause: NodeCause, reasons: readonly Reason[], fit: Fit | undefined): Account {
   const selector = selectorOf(pod.spec);
-  const told = reasons.flatMap((each) =>
+  const taintsInMessage = reasons.flatMap((each) =>
     each.cause === "Taint" ? (capture(/taint \{([^{}]+)\}/, each.message) ?? []) : [],
   );
-  const taints = told.map((taint) => taint.replace(/: ?$/, "").replace(": ", "="));
+  const taints = taintsInMessage.map((taint) => taint.replace(/: ?$/, "").replace(": ", "="));
   const facts = { selector: selector || undefined, matchingNodes: fit?.matching.length };
-  // The message counts nodes that the pod would never choose, and newer schedulers do not name taints.
+  // The message also counts nodes that the selector excludes, and newer schedulers do not name taints.
   const messageMisleads = selector !== "" || (cause === "Taint" && taints.length === 0);
   if (fit?.barred && (messageMisleads || fit.barred.cause === cause)) return barred(fit.barred, facts);
   if (cause === "Taint") return tainted(taints, facts);
@@ -122,14 +122,16 @@ function placement({ pod }: Visit, cause: NodeCause, reasons: readonly Reason[],
 }
 
 /** Taints that report a node's condition, and are lifted when it passes. */
-const SYMPTOM =
+const CONDITION_TAINT =
   /^node\.(?:kubernetes\.io\/(?:\w+-pressure|network-unavailable)|cloudprovider\.kubernetes\.io\/uninitialized)|\/agent-not-ready/;
 
 function tainted(taints: readonly string[], facts: Account["facts"]): Account {
-  const symptom = taints.find((taint) => SYMPTOM.test(taint));
+  const conditionTaint = taints.find((taint) => CONDITION_TAINT.test(taint));
   return {
     cause: "Taint",
-    hint: symptom && `Do not tolerate ${symptom}: it reports trouble on the node, and is lifted when that is fixed.`,
+    hint:
+      conditionTaint &&
+      `Do not tolerate ${conditionTaint}: it reports trouble on the node, and is lifted when that is fixed.`,
     says: `The nodes that could run the pod have a taint that it does not tolerate${taints.length > 0 ? ` (${list(taints)})` : ""}`,
     facts: { ...facts, taints: taints.join(",") || undefined },
     command: kubectl("get", "nodes", "-o", "custom-columns=NAME:.metadata.name,TAINTS:.spec.taints"),

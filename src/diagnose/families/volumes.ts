@@ -44,20 +44,20 @@ export function volumeError(visit: Visit): Draft | undefined {
   const claims = pod.spec.claims.flatMap(({ claim }) => cluster.claim(pod.namespace, claim) ?? []);
   const explain = (failure: Failure): Draft => explainFailure(visit, setup, claims, failure);
 
-  const reported = standingFailures(visit, events, claims);
+  const reported = unresolvedFailures(visit, events, claims);
   const isVague = ({ message, volume }: Failure): boolean => !volume && VAGUE_FAILURES.test(message);
-  const untouched = sandboxAt === undefined && pod.sandboxAt === undefined && !pod.statuses.some(hasRun);
+  const beforeSandbox = sandboxAt === undefined && pod.sandboxAt === undefined && !pod.statuses.some(hasRun);
   const derived =
-    untouched && visit.state === "Creating" ? claims.flatMap((claim) => fromAttachments(visit, claim) ?? []) : [];
+    beforeSandbox && visit.state === "Creating" ? claims.flatMap((claim) => fromAttachments(visit, claim) ?? []) : [];
   const drafts = [...reported.filter((failure) => !isVague(failure)), ...derived].map(explain);
   drafts.sort((a, b) => BLOCKER_TYPES.indexOf(a.type) - BLOCKER_TYPES.indexOf(b.type));
-  // A change of ownership outlasts the kubelet's patience, and is a wait of its own.
+  // An fsGroup change causes mount timeouts. Those are left out here, and reported as SlowInit/VolumeOwnership.
   if (drafts[0] || events.some(({ reason }) => reason === "VolumePermissionChangeInProgress")) return drafts[0];
   return reported[0] && explain(reported[0]);
 }
 
-/** Each volume's most telling failure, newest first, unless something shows that it is over. */
-function standingFailures(visit: Visit, events: readonly EventRecord[], claims: readonly ClaimRecord[]): Failure[] {
+/** Each volume's most specific failure, newest first, unless a later event or attachment shows it to be resolved. */
+function unresolvedFailures(visit: Visit, events: readonly EventRecord[], claims: readonly ClaimRecord[]): Failure[] {
   const byVolume = new Map<string | undefined, EventRecord>();
   const newestFirst = events.filter(({ reason }) => REASONS.has(reason)).sort((a, b) => (isNewer(a, b) ? -1 : 1));
   for (const event of newestFirst) {
@@ -87,11 +87,13 @@ function isOver(visit: Visit, event: EventRecord, volume: string | undefined, cl
       later.filter(({ lastAt }) => lastAt > event.lastAt),
     );
   if (attached.some(({ message }) => volumeIn(message) === volume)) return true;
-  const own = cluster.attachments(volume).find(({ node }) => node === pod.node);
+  const localAttachment = cluster.attachments(volume).find(({ node }) => node === pod.node);
   // The controller asks for an attachment only once the volume has left its old node.
   const claim = claims.find((each) => each.volume === volume);
-  const freed = own !== undefined && nodesHolding(visit, claim).length === 0;
-  return own?.attached === true || (freed && firstRow(VOLUME_FAILURES, event.message)?.cause === "MultiAttach");
+  const freed = localAttachment !== undefined && nodesHolding(visit, claim).length === 0;
+  return (
+    localAttachment?.attached === true || (freed && firstRow(VOLUME_FAILURES, event.message)?.cause === "MultiAttach")
+  );
 }
 
 /** The kubelet's periodic timeout lists what is still not mounted, by the volumes' names in the pod. */
@@ -105,16 +107,20 @@ function hasMounted(
   const unmounted = capture(/unmounted volumes=\[([^[\]]*)\]/, timeout?.message ?? "")?.split(" ");
   if (!unmounted || unmounted.includes(volume)) return false;
   // A claim that is not in view may be bound to any volume.
-  const mayBeIt = (claim: string): boolean => (claims.find(({ name }) => name === claim)?.volume ?? volume) === volume;
-  return !pod.spec.claims.some((each) => unmounted.includes(each.volume) && mayBeIt(each.claim));
+  const mayBeBoundToVolume = (claim: string): boolean =>
+    (claims.find(({ name }) => name === claim)?.volume ?? volume) === volume;
+  return !pod.spec.claims.some((each) => unmounted.includes(each.volume) && mayBeBoundToVolume(each.claim));
 }
 
 /** What the attachments show, for when the event has expired: Multi-Attach is reported only once. */
 function fromAttachments(visit: Visit, claim: ClaimRecord): Failure | undefined {
   const { volume, accessModes } = claim;
   if (!volume) return undefined;
-  const own = visit.cluster.attachments(volume).find(({ node }) => node === visit.pod.node);
-  if (own) return !own.attached && own.attachError ? { volume, message: own.attachError, attaching: true } : undefined;
+  const localAttachment = visit.cluster.attachments(volume).find(({ node }) => node === visit.pod.node);
+  if (localAttachment)
+    return !localAttachment.attached && localAttachment.attachError
+      ? { volume, message: localAttachment.attachError, attaching: true }
+      : undefined;
   const shareable = accessModes.some((mode) => mode.endsWith("Many"));
   return !shareable && nodesHolding(visit, claim).length > 0
     ? { volume, message: "", attaching: true, held: true }

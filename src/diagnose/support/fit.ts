@@ -20,17 +20,17 @@ export interface Bar {
   readonly taints: readonly string[];
 }
 
-/** Pods of one template share their spec, and the array of nodes lasts until one changes. */
+/** Keyed by identity: pods of one template share a spec object, and the node array is replaced when a node changes. */
 const cache = new WeakMap<readonly NodeRecord[], WeakMap<PodSpec, Fit>>();
 
 export function fitOf(spec: PodSpec, nodes: readonly NodeRecord[]): Fit {
   const bySpec = cache.get(nodes) ?? new WeakMap<PodSpec, Fit>();
-  const fit = bySpec.get(spec) ?? measure(spec, nodes);
+  const fit = bySpec.get(spec) ?? computeFit(spec, nodes);
   cache.set(nodes, bySpec.set(spec, fit));
   return fit;
 }
 
-function measure(spec: PodSpec, nodes: readonly NodeRecord[]): Fit {
+function computeFit(spec: PodSpec, nodes: readonly NodeRecord[]): Fit {
   const matching = nodes.filter((node) => selects(spec, node));
   const largest = new Map<string, number>();
   return {
@@ -96,22 +96,23 @@ const NOT_READY = { key: "node.kubernetes.io/not-ready", effect: "NoSchedule" };
 const CORDON = { key: "node.kubernetes.io/unschedulable", effect: "NoSchedule" };
 
 function barOf({ tolerations }: PodSpec, nodes: readonly NodeRecord[]): Bar | undefined {
-  const stops = (taint: Taint): boolean =>
+  const blocksPod = (taint: Taint): boolean =>
     taint.effect !== "PreferNoSchedule" && !tolerations.some((each) => tolerates(each, taint));
   const groups = { NodeNotReady: [] as string[], NodeCordoned: [] as string[], Taint: [] as string[] };
   const taints = new Set<string>();
   for (const node of nodes) {
-    const own = node.taints.filter(stops);
+    const own = node.taints.filter(blocksPod);
     const dead = own.some(({ key }) => /^node\.kubernetes\.io\/(?:not-ready|unreachable)$/.test(key));
-    if (dead || (node.ready && node.ready.status !== "True" && stops(NOT_READY))) groups.NodeNotReady.push(node.name);
-    else if (node.cordoned && stops(CORDON)) groups.NodeCordoned.push(node.name);
+    if (dead || (node.ready && node.ready.status !== "True" && blocksPod(NOT_READY)))
+      groups.NodeNotReady.push(node.name);
+    else if (node.cordoned && blocksPod(CORDON)) groups.NodeCordoned.push(node.name);
     else if (own.length === 0) return undefined;
     else {
       groups.Taint.push(node.name);
       for (const { key, value } of own) taints.add(value ? `${key}=${value}` : key);
     }
   }
-  // A taint is usually meant to stay; a node that is down or cordoned is the one that the pod is waiting for.
+  // Dead and cordoned nodes come first: a taint is usually deliberate, so those are the nodes that the pod waits for.
   const cause = (["NodeNotReady", "NodeCordoned", "Taint"] as const).find((each) => groups[each].length > 0);
   return cause && { cause, nodes: groups[cause].sort(), taints: [...taints].sort() };
 }

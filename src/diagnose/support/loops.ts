@@ -11,9 +11,9 @@ import { capture } from "./wording.js";
 export type Crashes = NonNullable<Memory["crashes"]>[string];
 
 /** The kubelet, too, forgets a container's failures after ten minutes. */
-const WINDOW = 600;
+const CRASH_LOOP_WINDOW = 600;
 /** By how much a ready container must outlive its previous run. */
-const MARGIN = 60;
+const RECOVERY_MARGIN = 60;
 const LONGEST_BACK_OFF = 300;
 
 /** Waiting reasons of a container whose process the runtime could not start. */
@@ -38,7 +38,7 @@ export function isRestartByRule(run: Termination | undefined): boolean {
   return run?.reason === "RestartingAllContainers";
 }
 
-/** What to keep of a container's failures; it is in a loop if that has a `loopSince`. */
+/** The record of a container's failures to keep for the next diagnosis. `loopSince` is set while it crash-loops. */
 export function crashesOf(visit: Visit, { spec, status }: Container): (Crashes & { estimated?: boolean }) | undefined {
   if (!status || hasEndedForGood(visit, { spec, status })) return undefined;
   const { pod, now, memory, previous } = visit;
@@ -50,9 +50,9 @@ export function crashesOf(visit: Visit, { spec, status }: Container): (Crashes &
   if (isRestartByRule(run) && status.runningSince === undefined && !backingOff) return kept;
   const failedAt = run?.finishedAt ?? (isRestartByRule(run) ? status.runningSince : undefined) ?? kept?.failedAt ?? now;
 
-  const again = kept !== undefined && failedAt > kept.failedAt && failedAt - kept.failedAt <= WINDOW;
+  const again = kept !== undefined && failedAt > kept.failedAt && failedAt - kept.failedAt <= CRASH_LOOP_WINDOW;
   const looping = backingOff || kept?.loopSince !== undefined || again || showsTwoFailures(status);
-  if (!looping || hasRecovered(visit, status)) return now - failedAt <= WINDOW ? { failedAt } : undefined;
+  if (!looping || hasRecovered(visit, status)) return now - failedAt <= CRASH_LOOP_WINDOW ? { failedAt } : undefined;
   if (kept?.loopSince !== undefined) return { failedAt, loopSince: kept.loopSince };
 
   const turn = stepStart(pod, now, turnOf(pod, spec));
@@ -75,35 +75,39 @@ export function showsTwoFailures({ terminated, last, restarts }: ContainerStatus
     last?.finishedAt !== undefined &&
     terminated.finishedAt > last.finishedAt
   ) {
-    if (terminated.finishedAt - last.finishedAt <= WINDOW) return true;
+    if (terminated.finishedAt - last.finishedAt <= CRASH_LOOP_WINDOW) return true;
   }
   const run = terminated ?? last;
   // A node's restart ends every container with reason Unknown, and says nothing of how long it ran.
   if (!run || isRestartByRule(run) || (run.startedAt === undefined && run.reason?.endsWith("Unknown"))) return false;
-  return restarts >= 2 && lengthOf(run) < WINDOW;
+  return restarts >= 2 && lengthOf(run) < CRASH_LOOP_WINDOW;
 }
 
 function hasRecovered(visit: Visit, { runningSince, ready, last }: ContainerStatus): boolean {
   if (runningSince === undefined) return false;
-  const needed = ready ? Math.min(WINDOW, lengthOf(last) + MARGIN) : WINDOW;
+  const needed = ready ? Math.min(CRASH_LOOP_WINDOW, lengthOf(last) + RECOVERY_MARGIN) : CRASH_LOOP_WINDOW;
   return reached(visit, stepStart(visit.pod, Infinity, runningSince) + needed);
 }
 
 /**
- * When a loop that was not witnessed began. If the pod has not been ready since long before, then at that time.
- * Otherwise as far back as its restarts reach, at back-offs that double from 10 s to 5 minutes.
+ * Estimates the start of a loop that began before holdup saw the pod: when it became unready, if that is long ago.
+ * Otherwise, counts back through its restarts, at back-offs that double from 10 s to 5 minutes.
  */
 export function guessStart(pod: PodRecord, status: ContainerStatus, failedAt: Seconds): Seconds {
   const run = lengthOf(status.terminated ?? status.last);
-  if (run >= WINDOW) return failedAt;
+  if (run >= CRASH_LOOP_WINDOW) return failedAt;
   const earlier = Math.max(0, Math.min(status.restarts - 1, backOffsSoFar(status)));
   const doubling = Math.min(earlier, 5);
-  const reach = earlier * run + 10 * (2 ** doubling - 1) + LONGEST_BACK_OFF * (earlier - doubling);
+  const loopDuration = earlier * run + 10 * (2 ** doubling - 1) + LONGEST_BACK_OFF * (earlier - doubling);
   const unreadySince = pod.conditions.find(({ type }) => type === "Ready")?.since ?? Infinity;
-  return unreadySince < failedAt - run - WINDOW ? unreadySince : Math.min(unreadySince, failedAt - reach);
+  return unreadySince < failedAt - run - CRASH_LOOP_WINDOW
+    ? unreadySince
+    : Math.min(unreadySince, failedAt - loopDuration);
 }
 
-/** The restart count goes back to the pod's creation, but a back-off that is still doubling dates the present loop. */
+/**
+ * Restarts in this loop, from the back-off's length; Infinity at its cap. The restart count also covers earlier loops.
+ */
 function backOffsSoFar({ waiting, runningSince, terminated, last }: ContainerStatus): number {
   const stated = parseDuration(capture(/^back-off (\w+) /i, waiting?.message ?? "") ?? "");
   const pause = stated ?? (runningSince ?? terminated?.startedAt ?? Infinity) - (last?.finishedAt ?? 0);

@@ -1,4 +1,4 @@
-/** Readings of a pod's status that several families share. */
+/** Helpers for reading a pod's status and events, shared by the files in `families/`. */
 import type { Condition, ContainerSpec, ContainerStatus, EventRecord, PodRecord } from "../../resources/records.js";
 import type { Seconds } from "../../model/values.js";
 
@@ -32,7 +32,7 @@ export function restartPolicyOf(pod: PodRecord, { role, restartPolicy }: Contain
   return role === "sidecar" ? "Always" : (restartPolicy ?? pod.spec.restartPolicy);
 }
 
-/** It waits, and the status gives no reason beyond "not yet". */
+/** The container has not started, and its status shows no error. */
 export function isBeingCreated(status: ContainerStatus | undefined): boolean {
   if (status?.runningSince !== undefined || status?.terminated) return false;
   const reason = status?.waiting?.reason;
@@ -42,7 +42,7 @@ export function isBeingCreated(status: ContainerStatus | undefined): boolean {
 /** The init container, or sidecar that has yet to start, that the rest of the pod waits for. */
 export function pendingInit(pod: PodRecord): Container | undefined {
   const containers = containersOf(pod);
-  // Once a later container runs, the earlier ones have had their turn, whatever they do now.
+  // Once a later container runs, the earlier ones no longer block it, whatever their state.
   const past = containers.findLastIndex(isRunning);
   return containers.find(({ spec, status }, index) => {
     if (index < past || spec.role === "main") return false;
@@ -57,15 +57,15 @@ export function titleOf({ role, name }: ContainerSpec): string {
 }
 
 /**
- * The latest of some times on a node. A node's clock can be off, so the answer is never before the API server
- * placed the pod, nor in the future. A restart of all containers begins every step anew, and leaves no other time.
+ * When a step began: the latest of `times`. A node's clock can be off, so the answer is never before the pod was
+ * scheduled, nor in the future. A restart of all containers begins every step anew, and only its condition dates it.
  */
 export function stepStart(pod: PodRecord, now: Seconds, ...times: readonly (Seconds | undefined)[]): Seconds {
   const restartedAt = conditionOf(pod, "AllContainersRestarting")?.since ?? 0;
   return Math.min(now, Math.max(pod.createdAt, pod.scheduledAt ?? 0, restartedAt, ...times.map((time) => time ?? 0)));
 }
 
-/** When the init containers before this one had done their part. */
+/** When this container could start: when the init containers before it had finished, and the sidecars started. */
 export function turnOf(pod: PodRecord, { name, role }: ContainerSpec): Seconds | undefined {
   let turn = role === "main" ? pod.initializedAt : undefined;
   for (const { spec, status } of containersOf(pod)) {

@@ -1,9 +1,9 @@
-const MOST_NAMED = 3;
+const MAX_NAMES_LISTED = 3;
 
 /** `a`, `a and b`, `a, b, c and 2 more`. */
 export function list(names: readonly string[]): string {
-  const extra = names.length - MOST_NAMED;
-  const shown = extra > 0 ? [...names.slice(0, MOST_NAMED), `${extra} more`] : names;
+  const extra = names.length - MAX_NAMES_LISTED;
+  const shown = extra > 0 ? [...names.slice(0, MAX_NAMES_LISTED), `${extra} more`] : names;
   return shown.length < 2 ? shown.join("") : `${shown.slice(0, -1).join(", ")} and ${shown.slice(-1).join("")}`;
 }
 

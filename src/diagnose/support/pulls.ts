@@ -44,7 +44,7 @@ export function openPull(
     const event = isBeingCreated(status) ? pullEvent(events, spec, "Pulling") : undefined;
     if (!event || event.lastAt < (status?.last?.finishedAt ?? 0)) continue;
     if ((pullEvent(events, spec, "Pulled")?.lastAt ?? -1) >= event.lastAt) continue;
-    // Containers take turns, so a later one's pull shows that this one's ended, though its event was dropped.
+    // The kubelet pulls a pod's images in order, so a later pull shows that this one ended, even with no Pulled event.
     const overtaken = containers
       .slice(index + 1)
       .some((next) => (pullEvent(events, next.spec, "Pulling")?.lastAt ?? 0) > event.lastAt);

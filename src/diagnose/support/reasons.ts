@@ -3,9 +3,9 @@ import { FILTERS, GANG, SCHEDULER_REASONS, type SchedulerWording } from "../word
 import type { Verdict } from "./visit.js";
 import { capture, firstRow } from "./wording.js";
 
-type Reading = Verdict & Pick<SchedulerWording, "filter" | "says" | "hint">;
+type Classification = Verdict & Pick<SchedulerWording, "filter" | "says" | "hint">;
 
-export type Reason = Reading & {
+export type Reason = Classification & {
   readonly message: string;
   readonly nodes: number | null;
   /** What an `Insufficient` reason lacks. */
@@ -57,7 +57,7 @@ function split(text: string): Reason[] {
   });
 }
 
-function classify(text: string): Reading {
+function classify(text: string): Classification {
   return firstRow(SCHEDULER_REASONS, text) ?? UNRECOGNISED;
 }
 
@@ -67,6 +67,6 @@ export function decisive(reasons: readonly Reason[]): Reason | undefined {
   // Nobody expects a pod to run on the control plane, so its taint is the reason only when there is no other.
   const weight = ({ nodes, message }: Reason): number =>
     message.includes("{node-role.kubernetes.io/") ? 0 : (nodes ?? 1);
-  const rarity = ({ resource, cause }: Reason): number => Number(resource?.includes("/") ?? cause === "NodeNotReady");
-  return reasons.toSorted((a, b) => rank(b) - rank(a) || weight(b) - weight(a) || rarity(b) - rarity(a))[0];
+  const tieBreak = ({ resource, cause }: Reason): number => Number(resource?.includes("/") ?? cause === "NodeNotReady");
+  return reasons.toSorted((a, b) => rank(b) - rank(a) || weight(b) - weight(a) || tieBreak(b) - tieBreak(a))[0];
 }

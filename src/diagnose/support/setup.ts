@@ -5,7 +5,7 @@ import type { Visit } from "./visit.js";
 export interface Setup {
   /** When the node began to mount volumes and make the sandbox. */
   readonly since: number;
-  /** Those that the pod has not moved past. */
+  /** The pod's events, without those from before it last got through this stage. */
   readonly events: readonly EventRecord[];
 }
 

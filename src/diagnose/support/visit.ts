@@ -9,7 +9,7 @@ import { adviceFor } from "../advice.js";
 /** A type with one of its own causes. */
 export type Verdict = { [Type in BlockerType]: { readonly type: Type; readonly cause: Cause<Type> } }[BlockerType];
 
-/** A finding as a family writes it: what it leaves out gets a default. */
+/** A finding as the functions in `families/` return it. `toFinding` fills in the defaults. */
 export type Draft = Verdict &
   Partial<Omit<Blocker, "type" | "cause">> & {
     readonly summary: string;
@@ -57,20 +57,23 @@ export function culprit(kind: CulpritRef["kind"], name: string | undefined, name
   return [namespace === undefined ? { kind, name } : { kind, namespace, name }];
 }
 
-/** One look at one pod: its facts, and what the families note down on the way. */
+/**
+ * The context of one diagnosis of one pod. `notes` collects when to diagnose it again, and the state to keep until
+ * then.
+ */
 export interface Visit extends PodFacts {
   readonly now: Seconds;
   readonly state: State;
   readonly notes: { recheckAt?: Seconds; memory?: Memory };
 }
 
-/** Whether that time has come. If not, the pod is looked at again when it does. */
+/** Whether `at` has passed. If not, schedules another diagnosis of the pod for then. */
 export function reached({ now, notes }: Visit, at: Seconds): boolean {
   if (at > now) notes.recheckAt = Math.min(at, notes.recheckAt ?? Infinity);
   return at <= now;
 }
 
-/** A wait is a finding only once its step has taken too long. */
+/** Returns the draft once its step has lasted `slowAfter`, since a shorter wait is normal. */
 export function whenSlow(visit: Visit, draft: Draft): Draft | undefined {
   return reached(visit, Math.max(draft.since, visit.fineUntil ?? 0) + visit.slowAfter) ? draft : undefined;
 }

@@ -25,7 +25,7 @@ export function anyOf(...patterns: readonly RegExp[]): RegExp {
   return new RegExp(patterns.map(({ source }) => source).join("|"), "i");
 }
 
-/** The first row that matches: for tables in order of how much a wording tells. */
+/** The first row that matches: for tables ordered from specific to general. */
 export function firstRow<T extends Row>(table: readonly T[], text: string): T | undefined {
   return table.find(({ pattern }) => pattern.test(text));
 }
@@ -46,13 +46,13 @@ export function capture(pattern: RegExp, text: string): string | undefined {
   return groups.find((group) => group !== undefined);
 }
 
-/** Words with a slash that wordings need. */
-const PROSE = /^(?:i\/o|username\/password:?)$/;
+/** Words that look like paths, but that patterns match on and `withoutNames` must keep. */
+const SLASHED_WORDS = /^(?:i\/o|username\/password:?)$/;
 
 /** Replaces each word that is a quoted name, path, host or URL with `_`, and keeps the punctuation that ends it. */
 export function withoutNames(message: string): string {
   return message.replace(/\S+/g, (word) => {
-    if (PROSE.test(word) || !/^\\?"[^"]+"|\w[./]\w|^\//.test(word)) return word;
+    if (SLASHED_WORDS.test(word) || !/^\\?"[^"]+"|\w[./]\w|^\//.test(word)) return word;
     const end = word.slice(-1);
     return ":,;".includes(end) ? `_${end}` : "_";
   });

@@ -1,4 +1,4 @@
-/** Containers that serve a pod's work and never end by themselves, by the names that their injectors and manuals use. */
+/** Proxies and agents that never exit by themselves, by the container names that their injectors and manuals use. */
 const HELPERS = new Set([
   "istio-proxy",
   "linkerd-proxy",
@@ -21,7 +21,7 @@ export function isKnownHelper(container: string): boolean {
   return HELPERS.has(container);
 }
 
-/** KubeRay runs a job in the head pod of a cluster that outlives it. Its end, good or bad, is the job's and not the pod's. */
+/** KubeRay's job submitter runs in the head pod and exits while the cluster lives on, so its exit is no blocker. */
 export function isJobBesideService(container: string): boolean {
   return container === "ray-job-submitter";
 }

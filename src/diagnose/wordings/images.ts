@@ -118,7 +118,7 @@ export const PULL_FAILURES: readonly PullWording[] = [
     says: "the registry's policy withholds it, usually over vulnerabilities or a missing signature",
     hint: "Look the image up in the registry: patch or sign it, or ask for an exemption.",
   },
-  // These come wrapped in the runtime's "repository does not exist or may require authorization", and settle it.
+  // The runtime wraps these in "repository does not exist or may require authorization". They tell which it is.
   {
     cause: "Unauthorized",
     pattern: anyOf(

@@ -8,8 +8,8 @@ export const FILTERS = [
   "cordon",
   "taints",
   "nodeAffinity",
-  // A plugin that is not known here may run anywhere. It is not outranked by the filters that most nodes of any
-  // large cluster fail, and does not outrank a reason that is a real obstacle.
+  // An unknown plugin may run at any point. It ranks above the filters that most nodes of any large cluster fail,
+  // and below those that name a specific obstacle.
   "unrecognised",
   "ports",
   "resources",

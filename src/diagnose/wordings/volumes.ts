@@ -4,9 +4,11 @@ import { anyOf } from "../support/wording.js";
 
 type VolumeWording = Extract<Verdict, { type: "PVInUse" | "VolumeUnavailable" }> & {
   readonly pattern: RegExp;
-  /** Only in a failure to attach: of a mount, the same words are about a folder or a process. */
+  /** Applies only to attach failures: in a mount failure, the same words are about a folder or a process. */
   readonly attachOnly?: boolean;
-  /** Only in Kubernetes' own words: from a driver, they are about objects of its own, perhaps in another cluster. */
+  /**
+   * Does not apply to a CSI driver's message, where the words are about its own objects, perhaps in another cluster.
+   */
   readonly notFromDriver?: boolean;
   readonly says?: string;
   readonly hint?: string;
@@ -173,7 +175,7 @@ export const ATTACHING =
 /** The rest of the message is a CSI driver's. */
 export const FROM_DRIVER = /rpc error|kubernetes\.io\/csi: /;
 
-/** What follows a real error, or a slow step, and tells nothing new. */
+/** Generic failures that follow a real error or a slow step, and give no cause. */
 export const VAGUE_FAILURES = anyOf(
   /timed out waiting for the condition$/,
   /context deadline exceeded$/,

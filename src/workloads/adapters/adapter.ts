@@ -12,13 +12,15 @@ export interface Operator {
   demand(cluster: CustomRecord, owned: OwnedObjects): Demand;
   /** Whether other members wait for this pod. */
   leads?(pod: PodRecord): boolean;
-  /** `leaders` gives the workload's pods that lead, and has this one diagnosed again when they come or go. */
+  /** What the operator knows of one pod. Calling `leaders` has the pod diagnosed again when those pods come or go. */
   report?(pod: PodRecord, cluster: CustomRecord, leaders: () => readonly PodRecord[]): OperatorReport | undefined;
 }
 
 export interface Adapter {
   readonly groupings: readonly Grouping[];
   readonly operator?: Operator;
-  /** Its runs fail in the ordinary course of things, and it tells their owners itself. */
+  /**
+   * Failed runs are routine and the system reports them itself, as CI does, so they do not make the workload failed.
+   */
   readonly reportsFailures?: boolean;
 }

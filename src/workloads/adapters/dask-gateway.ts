@@ -1,4 +1,6 @@
-/** dask-gateway. When its pods are refused it only logs, so the custom resource is the one witness. */
+/**
+ * dask-gateway. It only logs a refused pod, with no event or status, so absences are derived from its custom resource.
+ */
 import { isObject } from "../../model/objects.js";
 import type { Refusal } from "../../model/diagnosis.js";
 import type { CustomRecord, PodRecord } from "../../resources/records.js";

@@ -26,7 +26,7 @@ function slim(object: unknown): Json {
       members: whole(role, "members"),
       started: text(reported.get(id), "statefulSet") !== undefined,
     })),
-    // By pod, since each change of the cluster has every member look itself up.
+    // Keyed by pod name, since every member is looked up at each change of the cluster.
     members: Object.fromEntries(members.map(([pod, member]) => [pod, slimMember(member)])),
   };
 }
@@ -41,7 +41,7 @@ function slimMember(member: unknown): Json {
   };
 }
 
-/** Each role's StatefulSet answers for its pods, so only a role that has none is absent here. */
+/** A role's StatefulSet reports its own missing pods, so only a role with no StatefulSet is reported here. */
 function demand(cluster: CustomRecord, owned: OwnedObjects): Demand {
   const { pods, children } = owned;
   if (cluster.deletedAt !== undefined) return wantsNothing("Suspended");
@@ -72,7 +72,9 @@ function demand(cluster: CustomRecord, owned: OwnedObjects): Demand {
   };
 }
 
-/** `progress` is a line of `rsync --info=progress2`, such as `1,238,099 42% 14.62MB/s 0:00:08`, or an excuse. */
+/**
+ * `progress` is a line of `rsync --info=progress2`, such as `1,238,099 42% 14.62MB/s 0:00:08`, or text with no figures.
+ */
 function storageCopy(progress: string | undefined): OperatorReport["storageCopy"] {
   if (progress === undefined) return undefined;
   const [bytes, share] = progress.trim().split(/\s+/, 2);

@@ -26,7 +26,7 @@ function isHead(pod: PodRecord): boolean {
   return pod.labels[NODE_TYPE] === HEAD;
 }
 
-function podsOf(group: unknown): number {
+function desiredPodsOf(group: unknown): number {
   if (at(group, "suspend") === true) return 0;
   const least = whole(group, "minReplicas") ?? 0;
   const replicas = Math.min(
@@ -44,7 +44,10 @@ function slim(object: unknown): Json {
   return {
     // One that is managed elsewhere, as by MultiKueue, gets no pods here.
     suspended: at(object, "spec.suspend") === true || (text(object, "spec.managedBy") ?? OPERATOR) !== OPERATOR,
-    groups: named(object, "spec.workerGroupSpecs", "groupName").map(([name, group]) => ({ name, pods: podsOf(group) })),
+    groups: named(object, "spec.workerGroupSpecs", "groupName").map(([name, group]) => ({
+      name,
+      pods: desiredPodsOf(group),
+    })),
     failure: failure ? { reason: text(failure, "reason"), message: text(failure, "message"), since } : undefined,
   };
 }
@@ -58,15 +61,15 @@ function reportedFailure({ data, createdAt }: CustomRecord): Failure | undefined
 }
 
 /** The same reason also comes with `RayCluster spec warning`, which stops nothing. */
-function findsInvalid({ reason, message }: EventRecord): boolean {
+function isInvalidSpecEvent({ reason, message }: EventRecord): boolean {
   return INVALID.includes(reason) && message.startsWith("The ");
 }
 
 /** The operator stops at its first error, so an invalid spec or a refused head explains absent workers too. */
 function createFailure(cluster: CustomRecord, owned: OwnedObjects, role: string): Failure | undefined {
   // An attempt to create a pod shows that the spec has since been mended.
-  const verdict = owned.events.findLast((event) => findsInvalid(event) || REFUSED.includes(event.reason));
-  const invalid = verdict && findsInvalid(verdict) && standingRefusal(owned, (event) => event === verdict, role);
+  const verdict = owned.events.findLast((event) => isInvalidSpecEvent(event) || REFUSED.includes(event.reason));
+  const invalid = verdict && isInvalidSpecEvent(verdict) && standingRefusal(owned, (event) => event === verdict, role);
   if (invalid) return failureOf(verdict.reason, invalid);
   const reported = reportedFailure(cluster);
   const headless = !owned.pods.some(isHead);

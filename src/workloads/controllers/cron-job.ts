@@ -1,4 +1,6 @@
-/** The run that a CronJob owes: after runs that failed, or behind one that does not end. */
+/**
+ * A CronJob's next run as a `Missing` member: after repeated failures, or while an unfinished Job makes it skip runs.
+ */
 import type { Absence, Streak } from "../../model/diagnosis.js";
 import type { Run } from "../../model/endings.js";
 import type { ControllerRecord, EventRecord, PodRecord } from "../../resources/records.js";

@@ -33,7 +33,7 @@ export const job: ShortfallOf = (controller, owned) => {
   const { completions, failedIndexes, startedAt, managedBy = JOB_CONTROLLER } = controller.job;
   const { pods } = owned;
 
-  // The status lags behind the pods, and forgets none that were deleted.
+  // Takes the larger count: the status lags behind the pods, but still counts those that were deleted.
   const succeeded = Math.max(
     controller.job.succeeded,
     count(pods, (pod) => pod.phase === "Succeeded"),

@@ -14,17 +14,17 @@ export const replicaSet: ShortfallOf = (controller, owned) => {
   };
 };
 
-/** Its ReplicaSets answer for its pods. It speaks only where it has none, or none can be seen. */
+/** Missing pods are normally reported by its ReplicaSets. The Deployment reports them only when none is cached. */
 export const deployment: ShortfallOf = (controller, owned) => {
   const { wanted, current, updated } = controller;
   const refused = controller.conditions.some((condition) => condition.type === "ReplicaFailure");
-  const barren = owned.inView("replicasets") && !controller.suspended;
-  const speaks = owned.children.length === 0 && (barren || refused);
+  const shouldHaveReplicaSet = owned.inView("replicasets") && !controller.suspended;
+  const reportsMissingPods = owned.children.length === 0 && (shouldHaveReplicaSet || refused);
   const phase = rolloutPhase(controller, owned, updated >= wanted && current <= updated);
   return {
     desired: wanted,
     phase,
-    missing: speaks ? wanted - current : 0,
+    missing: reportsMissingPods ? wanted - current : 0,
     since: refused || controller.edited ? undefined : controller.createdAt,
     halt: phase === "Ready" ? undefined : haltOf(controller, owned),
   };

@@ -3,7 +3,7 @@ import type { ControllerRecord } from "../../resources/records.js";
 import type { WorkloadPhase } from "../../model/vocabulary.js";
 import { count, type Failure, type OwnedObjects, isReady } from "../demand.js";
 
-/** One kind's own arithmetic. What all built-in controllers share is in `index.ts`. */
+/** The counts that each kind of controller computes in its own way. What they share is in `index.ts`. */
 export interface Shortfall extends Partial<Pick<Absence, "name" | "since" | "excusedUntil">> {
   readonly desired: number;
   readonly phase: WorkloadPhase;
@@ -15,12 +15,12 @@ export interface Shortfall extends Partial<Pick<Absence, "name" | "since" | "exc
 
 export type ShortfallOf = (controller: ControllerRecord, owned: OwnedObjects) => Shortfall;
 
-/** The pods that a controller has. Where not all pods are in view, its own status may know of more. */
+/** How many pods a controller has. If pods were not listed in full, its status may count more than were `seen`. */
 export function present(controller: ControllerRecord, owned: OwnedObjects, seen: number): number {
   return owned.inView("pods") ? seen : Math.max(seen, controller.current);
 }
 
-/** The ready pods that a controller still wants; undefined where they are not all in view. */
+/** The ready pods that a controller still wants; undefined if they were not listed in full. */
 function readyPods({ kind }: ControllerRecord, { pods, children, podsOf, inView }: OwnedObjects): number | undefined {
   if (!inView("pods")) return undefined;
   if (kind !== "Deployment") return count(pods, isReady);

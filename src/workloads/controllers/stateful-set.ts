@@ -11,22 +11,22 @@ export const statefulSet: ShortfallOf = (controller, owned) => {
     controller.updatesOnDelete === true || controller.updated >= wanted - partition,
   );
 
-  const byPlace = new Map<number, PodRecord>();
+  const podsByIndex = new Map<number, PodRecord>();
   for (const pod of owned.pods) {
-    const place = Number(pod.name.slice(name.length + 1)) - firstOrdinal;
-    if (place >= 0 && place < wanted) byPlace.set(place, pod);
+    const index = Number(pod.name.slice(name.length + 1)) - firstOrdinal;
+    if (index >= 0 && index < wanted) podsByIndex.set(index, pod);
   }
-  const have = present(controller, owned, byPlace.size);
+  const have = present(controller, owned, podsByIndex.size);
   if (have >= wanted) return { desired: wanted, phase, missing: 0 };
 
-  const allSeen = have === byPlace.size;
+  const allSeen = have === podsByIndex.size;
   let next = allSeen ? 0 : have;
-  while (byPlace.has(next)) next++;
+  while (podsByIndex.has(next)) next++;
   const shortfall = { desired: wanted, phase, name: `${name}-${firstOrdinal + next}` };
   if (!ordered) return { ...shortfall, missing: wanted - have };
 
-  // Only the next ordinal is wanted, and only once all before it are ready. The rest are a queue.
-  const before = [...byPlace].filter(([place]) => place < next).map(([, pod]) => pod);
+  // With OrderedReady only the next ordinal counts as missing, and only once all before it are ready.
+  const before = [...podsByIndex].filter(([index]) => index < next).map(([, pod]) => pod);
   const mayStart = allSeen ? before.every(isReady) : controller.ready >= have;
   const lastReadyAt = before.reduce((latest, pod) => Math.max(latest, pod.readyAt ?? 0), 0);
   return { ...shortfall, missing: Number(mayStart), excusedUntil: lastReadyAt + minReadySeconds };
