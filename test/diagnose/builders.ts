@@ -129,7 +129,7 @@ export function attachment(nodeName: string, rest: Partial<R.AttachmentRecord> =
   };
 }
 
-/** A resource that is left out is not in view. */
+/** The cluster around the pod. A resource that is left out counts as not listed, which differs from an empty list. */
 export interface World extends Partial<Omit<PodFacts, "pod">> {
   nodes?: R.NodeRecord[];
   claims?: R.ClaimRecord[];
@@ -177,7 +177,7 @@ export function look(subject: R.PodRecord, world: World = {}, after = 1200) {
   };
 }
 
-/** Looks at one pod again and again, handing on what the tracker would. */
+/** Diagnoses one pod repeatedly, passing state from each diagnosis to the next as the engine does. */
 export function follow() {
   let kept: World = {};
   return (subject: R.PodRecord, after: number, world: World = {}) => {

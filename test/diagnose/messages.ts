@@ -1,4 +1,4 @@
-// Puts one message where a cluster would hold it, and gives the verdict.
+// Builds a pod with one message in the status field or event where Kubernetes would put it, and diagnoses that pod.
 import { explainRefusal } from "../../src/diagnose/index.js";
 import {
   claim,
@@ -18,7 +18,9 @@ import {
 } from "./builders.js";
 
 export interface Report {
+  /** The step that failed, such as `image` or `scheduling`. It decides where the message is put. */
   family: string;
+  /** The kind of object that the message is about. */
   object?: string;
   reason: string;
   message: string;

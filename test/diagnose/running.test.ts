@@ -55,7 +55,7 @@ describe("a crash loop", () => {
     expect(look(subject, {}, 800).verdict).toBe("Unready/ReadinessProbe");
   });
 
-  test("that was not witnessed is dated by its back-off, not by a year's restarts", () => {
+  test("that began before holdup saw the pod is dated by its back-off, not by a year's restarts", () => {
     const status = {
       restarts: 90,
       last: ran(90_000, 90_005),
@@ -208,7 +208,7 @@ describe("a dead node", () => {
     );
   });
 
-  test("is known by its event when nodes are not in view", () => {
+  test("is known by its event when nodes were not listed", () => {
     const conditions = [{ type: "Ready", status: "False", since: T0 + 500 }];
     const subject = onNode({ conditions, statuses: [status({ runningSince: T0, ready: true })] });
     expect(look(subject, { events: [event("NodeNotReady", "Node is not ready", 500)] }, 501).cause).toBe(
@@ -216,7 +216,7 @@ describe("a dead node", () => {
     );
   });
 
-  test("is not one that has only not been seen yet", () => {
+  test("is not assumed for a new node that has yet to reach the cache", () => {
     expect(look(onNode({}), { nodes: [] }, 5).verdict).toBe("none");
     expect(look(onNode({}), { nodes: [] }).summary).toBe("The pod's node, node-1, does not exist.");
   });

@@ -119,7 +119,7 @@ describe("the scheduler's reasons", () => {
     });
   });
 
-  test("silence is a wait", () => {
+  test("a pod with no answer from a scheduler is blocked only after a wait", () => {
     expect(look(pod(), {}, 119)).toMatchObject({ state: "Scheduling", verdict: "none", recheckAt: 120 });
     expect(look(pod(), {}, 120)).toMatchObject({ verdict: "Unschedulable/NoScheduler", since: 0 });
   });
@@ -142,7 +142,7 @@ describe("the scheduler's reasons", () => {
   });
 });
 
-describe("beside the nodes", () => {
+describe("compared with the cluster's nodes", () => {
   const asking = (resource: string, amount: string) =>
     unschedulable(says(`3 Insufficient ${resource}`), {
       spec: { containers: [container({ requests: { [resource]: amount } })] },
@@ -156,7 +156,7 @@ describe("beside the nodes", () => {
     expect(look(asking(resource, amount), { nodes: [node("a")] }).summary).toBe(summary);
   });
 
-  test("nothing is said of nodes that are not in view", () => {
+  test("nothing is said of nodes that were not listed", () => {
     expect(look(asking("nvidia.com/gpu", "1")).facts).toEqual({ resource: "nvidia.com/gpu", requested: "1" });
   });
 
@@ -273,7 +273,7 @@ describe("claims", () => {
     expect(look(unbound, world).verdict).toBe("Unschedulable/Unknown");
   });
 
-  test("a claim that is not found is missing only if all claims are in view", () => {
+  test("a claim that is not found is missing only if all claims were listed", () => {
     expect(look(unbound, { claims: [] }).cause).toBe("ClaimMissing");
     expect(look(unbound).cause).toBe("ClaimUnbound");
   });

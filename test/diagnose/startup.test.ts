@@ -138,7 +138,7 @@ describe("volumes", () => {
     },
   );
 
-  test("with only pods and events in view, the holder's node is still found", () => {
+  test("with only pods and events listed, the holder's node is still found", () => {
     expect(look(subject, { events: [multiAttach], pods: [holder] }).summary).toBe(
       "Volume pv-1 is in use by pod db-old on node-2.",
     );
@@ -267,7 +267,7 @@ describe("init containers", () => {
     expect(look(inSecond(T0 - 3600, -3601), {}, 5)).toMatchObject({ verdict: "none", recheckAt: 120 });
   });
 
-  test("a started sidecar is not one", () => {
+  test("a started sidecar does not count as a pending init container", () => {
     const containers = [container({ name: "proxy", role: "sidecar" }), container()];
     const statuses = [status({ name: "proxy", runningSince: T0, ready: true }), status({ runningSince: T0 })];
     expect(look(onNode({ spec: { containers }, statuses }), {}, 5).state).toBe("Starting");
