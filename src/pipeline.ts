@@ -38,8 +38,8 @@ export interface PipelineOptions {
   readonly saved?: SavedState;
   /** Given where there is a state file. */
   readonly saver?: { sink(state: Stateful): Sink };
-  /** Told when one object could not be reconciled, or a sink has thrown. All else goes on. */
-  readonly onError: (error: unknown, subject: string) => void;
+  /** Told what could not be done when a reconciler or a sink throws. All else goes on. */
+  readonly onError: (error: unknown, failure: string) => void;
 }
 
 export interface Pipeline extends Stateful {
@@ -75,7 +75,7 @@ export function createPipeline(changes$: Observable<Change>, options: PipelineOp
 
   function start(): Subscription {
     const report = (error: unknown): void => {
-      onError(error, "A transition");
+      onError(error, "A change could not be counted or saved");
     };
     const running = merge(...sinks.map((sink) => isolate(sink, transitions$, report))).subscribe();
     running.add(transitions$.connect());

@@ -54,8 +54,8 @@ export function pipelineOn(
   return createPipeline(changes$, {
     ...rest,
     settings: { slowAfter, stuckAfter, stuckAfterBy, labels, selector: options.selector?.matches, groupings },
-    onError(error, subject) {
-      warn(`${subject} could not be diagnosed: ${messageOf(error)}`);
+    onError(error, failure) {
+      warn(`${failure}: ${messageOf(error)}`);
     },
   });
 }

@@ -4,7 +4,7 @@ import type { Memory } from "../model/memory.js";
 import type { Seconds } from "../model/values.js";
 import type { AttachmentRecord, ClaimRecord, EventRecord, NodeRecord, PodRecord } from "../resources/records.js";
 
-/** Look-ups into the rest of the cluster. The tracker notes each one, and diagnoses again when its answer changes. */
+/** Look-ups into the rest of the cluster. The engine notes each one, and diagnoses again when its answer changes. */
 export interface Listers {
   /** Whether all of a resource is in view, so that an object that is not found does not exist. */
   knows(resource: "nodes" | "persistentvolumeclaims" | "volumeattachments" | "events"): boolean;
@@ -24,11 +24,11 @@ export interface PodFacts {
   readonly events: readonly EventRecord[];
   readonly cluster: Listers;
   readonly operator?: OperatorReport;
-  /** The state that the tracker last gave this pod, if it has seen it before. */
+  /** The state that the engine last gave this pod, if it has seen it before. */
   readonly previous?: Step;
-  /** The tracker has seen this pod ready. */
+  /** The engine has seen this pod ready. */
   readonly wasReady: boolean;
-  /** The tracker saw nothing wrong with this pod until then, so no wait began earlier. */
+  /** The engine saw nothing wrong with this pod until then, so no wait began earlier. */
   readonly fineUntil?: Seconds;
   /** The main containers in the template of the pod's Job, if it has one in view. */
   readonly jobContainers?: readonly string[];

@@ -31,7 +31,7 @@ export interface EngineOptions {
   readonly cache: Cache;
   readonly restored: Restored;
   /** Told when one object could not be reconciled. All others go on. */
-  readonly onError: (error: unknown, object: string) => void;
+  readonly onError: (error: unknown, failure: string) => void;
 }
 
 /**
@@ -218,7 +218,7 @@ export class Engine {
       }
       return result;
     } catch (error) {
-      this.options.onError(error, `${task.namespace}/${task.name}`);
+      this.options.onError(error, `${task.namespace}/${task.name} could not be diagnosed`);
       return undefined;
     }
   }

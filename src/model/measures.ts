@@ -1,4 +1,4 @@
-/** What the tracker offers to the metrics. Its size follows the trouble in a cluster, not the cluster. */
+/** What the engine offers to the metrics. Its size follows the trouble in a cluster, not the cluster. */
 import type { ByState, Workload, WorkloadRef } from "./answers.js";
 import type { CulpritRef } from "./blocker.js";
 import type { Labels } from "./values.js";
@@ -81,7 +81,7 @@ export interface SourceMeasure {
 }
 
 export interface Measures {
-  /** The tracker's clock, in milliseconds. */
+  /** The engine's clock, in milliseconds. */
   now(): number;
   totals(which: Total): readonly Sample[];
   blockersBegun(): readonly CounterSample[];

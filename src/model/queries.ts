@@ -1,4 +1,4 @@
-/** The questions that the tracker answers. */
+/** The questions that the engine answers. */
 import type {
   CulpritsAnswer,
   Freshness,

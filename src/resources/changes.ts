@@ -1,4 +1,4 @@
-/** What flows from a source to the tracker. */
+/** What flows from a source to the cache. */
 import type { ClusterRecord } from "./records.js";
 import type { Identity, Seconds } from "../model/values.js";
 

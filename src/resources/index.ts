@@ -74,7 +74,3 @@ export function findResource(
   const builtIn = among.find((each) => each.kind === kind && !each.custom);
   return builtIn ?? (group ? undefined : among.find((each) => each.kind === kind));
 }
-
-export function findResource(ref: { group?: string; kind: string }, among: readonly Resource[]): Resource | undefined {
-  return among.find(({ group, kind }) => kind === ref.kind && (!ref.group || group === ref.group));
-}

@@ -25,7 +25,7 @@ test("workloads that come, are blocked and go leave nothing behind", () => {
       world.put(ready(good!, now, now)).delete(owner, good!, bad!);
     }
     world.at((now += 1000));
-    return sizeOf(world.tracker);
+    return sizeOf(world.pipeline);
   }
   // The first round fills the list of departed members.
   const settled = churn(1100);

@@ -173,7 +173,7 @@ describe("while pods cannot be watched", () => {
 
   test("only a whole list proves a pod gone", () => {
     const world = rig([ready(pod), ready(newPod("other"))]);
-    world.tracker.apply({ type: "listing", resource: "pods", namespace: "" });
+    world.send({ type: "listing", resource: "pods", namespace: "" });
     expect(world.put(ready(pod)).members()).toHaveLength(2);
     expect(world.list("pods", [ready(pod)]).picture()).toEqual({ web: "Ready" });
   });

@@ -1,6 +1,6 @@
 // Workloads that have died, and trouble that no single pod holds for long.
 import { describe, expect, test } from "vitest";
-import { savedItems } from "../../src/engine/checkpoint.js";
+import { savedItems } from "../../src/sinks/state/items.js";
 import { attempt, cronJob, evicted, exits, job, jobFails, jobSucceeds } from "../support/jobs.js";
 import { merge } from "../support/merge.js";
 import {
@@ -22,9 +22,9 @@ const causes = (world: Rig, name: string) =>
   world.workload(name).failure?.blockers.map(({ type, cause, members }) => `${members} ${type}/${cause}`);
 const witnessed = (world: Rig) => world.measures.workloads().map(({ failure }) => failure?.witnessed);
 
-function restart({ tracker: { world, homes, roster } }: Rig, objects: ApiObject[], start: number) {
-  const items = JSON.parse(JSON.stringify([...savedItems(world, homes, roster)].filter(Boolean)));
-  return rig(objects, { start, saved: { savedAt: world.now(), items } });
+function restart({ pipeline, engine }: Rig, objects: ApiObject[], start: number) {
+  const items = JSON.parse(JSON.stringify([...savedItems(pipeline)].filter(Boolean)));
+  return rig(objects, { start, saved: { savedAt: engine.clock.now(), items } });
 }
 
 describe("a Job that dies", () => {

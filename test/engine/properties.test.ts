@@ -138,13 +138,13 @@ test("totals, pages and filters agree with the members, and nothing is left when
         shown: unsettled.slice(0, 2).map(({ name }) => ({ name })),
         dropped: Math.max(0, unsettled.length - 2),
       });
-      const { homes } = world.delete(set, ...pods).at(now + 1000).tracker;
-      expect([homes.members.size, homes.workloads.size, homes.kinds.size, world.tracker.dueAt()]).toEqual([
-        0,
-        0,
-        0,
-        Infinity,
-      ]);
+      const { engine } = world.delete(set, ...pods).at(now + 1000);
+      expect([
+        engine.members.size,
+        [...engine.workloads.all()].length,
+        [...engine.workloads.kinds()].length,
+        engine.dueAt(),
+      ]).toEqual([0, 0, 0, Infinity]);
     }),
   );
 });

@@ -1,6 +1,6 @@
 // Namespaces that go out of sight one at a time, or go for good, and a clock that is corrected.
 import { describe, expect, test } from "vitest";
-import { savedItems } from "../../src/engine/checkpoint.js";
+import { savedItems } from "../../src/sinks/state/items.js";
 import { serve } from "../serve/support.js";
 import { newPod, pullFails, ready, time, unschedulable } from "../support/objects.js";
 import { type Rig, rig } from "../support/rig.js";
@@ -8,9 +8,9 @@ import { type Rig, rig } from "../support/rig.js";
 const [a, b] = ["a", "b"].map((namespace) => pullFails(newPod("web", { namespace })));
 const both = { namespaces: ["a", "b"] };
 
-function stateOf({ tracker: { world, homes, roster, restored } }: Rig) {
-  const items = [...savedItems(world, homes, roster, restored)].filter((item) => item !== undefined);
-  return { savedAt: world.now(), items };
+function stateOf({ pipeline, engine }: Rig) {
+  const items = [...savedItems(pipeline)].filter((item) => item !== undefined);
+  return { savedAt: engine.clock.now(), items };
 }
 
 describe("with two namespaces watched by name", () => {

@@ -11,8 +11,9 @@ import {
 } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { expect, onTestFinished, test } from "vitest";
-import { StateKeeper } from "../../src/sinks/state/saver.js";
+import { StateSaver } from "../../src/sinks/state/saver.js";
 import {
   backsOff,
   controller,
@@ -31,7 +32,7 @@ function disk(cluster = "lab") {
   onTestFinished(() => rmSync(folder, { recursive: true }));
   const path = join(folder, "state.jsonl");
   const warnings: string[] = [];
-  return { folder, path, warnings, keeper: new StateKeeper(path, cluster, (message) => warnings.push(message)) };
+  return { folder, path, warnings, saver: new StateSaver(path, cluster, (message) => warnings.push(message)) };
 }
 
 const web = controller("ReplicaSet", "web", { replicas: 1 });
@@ -65,7 +66,7 @@ function writeLines(path: string, ...items: object[]) {
 }
 
 test("secrets that an earlier release stored are not served", async () => {
-  const { keeper, path } = disk();
+  const { saver, path } = disk();
   const stored = readFileSync(new URL("fixtures/state-version-1.jsonl", import.meta.url), "utf8")
     .replaceAll("registry.example.com/app:1", "bob:SEKRET@registry.example.com/app:1")
     .replace(
@@ -80,25 +81,25 @@ test("secrets that an earlier release stored are not served", async () => {
       .slice(1, -1)
       .map((line) => JSON.parse(line)),
   );
-  const saved = JSON.stringify(await keeper.load());
+  const saved = JSON.stringify(await saver.load());
   expect(saved).toContain("bob:[redacted]@registry.example.com/app:1");
   expect(saved).not.toContain("SEKRET");
 });
 
 test("words and lines of a later release are read as far as they can be", async () => {
-  const { keeper, path } = disk();
+  const { saver, path } = disk();
   const timeline = [{ at: T0, state: "Creating", blocker: { type: "SlowInit", cause: "Newer" } }];
   const member = { id: "a", timeline, stateSince: T0, estimated: false, wasReady: false, newer: 1 };
   writeLines(path, { incident: {} }, { member });
-  expect((await keeper.load())?.items).toMatchObject([{ member: { timeline: [{ blocker: { cause: "Unknown" } }] } }]);
+  expect((await saver.load())?.items).toMatchObject([{ member: { timeline: [{ blocker: { cause: "Unknown" } }] } }]);
 });
 
 test("a restart forgets nothing", async () => {
-  const { keeper, path } = disk();
+  const { saver, path } = disk();
   const before = history();
-  await keeper.save(before.tracker);
+  await saver.save(before.pipeline);
   expect(statSync(path).mode & 0o777).toBe(0o600);
-  const after = rig(NOW, { start: 230, saved: await keeper.load() });
+  const after = rig(NOW, { start: 230, saved: await saver.load() });
   expect(everything(after.at(320))).toEqual(everything(before.at(320)));
   expect(everything(rig(NOW, { start: 320 }))).not.toEqual(everything(before));
 });
@@ -107,9 +108,9 @@ test.each([
   ["as written", (text: string) => Buffer.from(text)],
   ["with a BOM and CRLF", (text: string) => Buffer.from(`\uFEFF${text.replaceAll("\n", "\r\n")}`)],
 ])("a file of format version 1 opens whole, %s", async (_, encode) => {
-  const { keeper, path, warnings } = disk();
+  const { saver, path, warnings } = disk();
   writeFileSync(path, encode(readFileSync(new URL("fixtures/state-version-1.jsonl", import.meta.url), "utf8")));
-  const world = rig(NOW, { start: 230, saved: await keeper.load() }).at(320);
+  const world = rig(NOW, { start: 230, saved: await saver.load() }).at(320);
   expect(warnings).toEqual([]);
   expect(world.member("web-b")).toMatchObject({ blockedSince: time(100), blocker: { cause: "NotFound" } });
   expect(world.member("slow").timeline[0]).toMatchObject({ at: time(0), cause: "InsufficientCPU" });
@@ -118,9 +119,9 @@ test.each([
 });
 
 test("a member that recovered while holdup was away is not blocked by its saved spell", async () => {
-  const { keeper } = disk();
-  await keeper.save(history().tracker);
-  const world = rig([web, ready(second, 210, 100)], { start: 500, saved: await keeper.load() });
+  const { saver } = disk();
+  await saver.save(history().pipeline);
+  const world = rig([web, ready(second, 210, 100)], { start: 500, saved: await saver.load() });
   expect(world.member("web-b")).toMatchObject({ state: "Ready", stateSince: time(210), blocked: false });
   expect(world.workload("web").stuck).toBe(false);
 });
@@ -133,37 +134,41 @@ test.each([
   ["newer", "newer", /version 2/, (text: string) => text.replace('"version":1', '"version":2')],
   ["another cluster's", "other-cluster", /another cluster/, (text: string) => text.replace('"lab"', '"prod"')],
 ])("a file that is %s is set aside, not overwritten", async (_, label, why, spoil) => {
-  const { keeper, folder, path, warnings } = disk();
-  await keeper.save(history().tracker);
+  const { saver, folder, path, warnings } = disk();
+  await saver.save(history().pipeline);
   const spoilt = spoil(readFileSync(path, "utf8"));
   writeFileSync(path, spoilt);
-  expect(await keeper.load()).toBeUndefined();
-  await keeper.save(history().tracker);
+  expect(await saver.load()).toBeUndefined();
+  await saver.save(history().pipeline);
   const aside = readdirSync(folder).find((name) => name.includes(`.${label}-`))!;
   expect(readFileSync(join(folder, aside), "utf8")).toBe(spoilt);
-  expect([warnings, keeper.errors]).toEqual([[expect.stringMatching(why)], 1]);
-  expect(await keeper.load()).toBeDefined();
+  expect([warnings, saver.errors]).toEqual([[expect.stringMatching(why)], 1]);
+  expect(await saver.load()).toBeDefined();
 });
 
 test.skipIf(process.platform !== "linux")("a full disk is logged and counted, and the last file stays", async () => {
-  const { keeper, path, warnings } = disk();
+  const { saver, path, warnings } = disk();
   const world = history();
-  await keeper.save(world.tracker);
+  await saver.save(world.pipeline);
   copyFileSync(path, `${path}.before`);
   symlinkSync("/dev/full", `${path}.tmp`);
-  await keeper.save(world.at(250).tracker);
-  expect([warnings, keeper.errors]).toEqual([[expect.stringContaining("ENOSPC")], 1]);
+  await saver.save(world.at(250).pipeline);
+  expect([warnings, saver.errors]).toEqual([[expect.stringContaining("ENOSPC")], 1]);
   expect(readFileSync(path)).toEqual(readFileSync(`${path}.before`));
-  await keeper.save(world.tracker);
+  await saver.save(world.pipeline);
   expect(readFileSync(path)).not.toEqual(readFileSync(`${path}.before`));
 });
 
 test("a change is on disk within 30 s, and a calm cluster is not written again", async () => {
-  const { keeper } = disk();
-  const world = rig([ready(slow)]);
+  const { saver } = disk();
+  const world = rig([ready(slow)], { saver });
   const savedAfter = async (from: number, to: number) => {
-    for (let second = from; second <= to; second++) await keeper.tick(world.at(second).tracker);
-    return (await keeper.load())!;
+    for (let second = from; second <= to; second++) {
+      world.at(second);
+      await saver.lastWrite;
+      await nextTurn();
+    }
+    return (await saver.load())!;
   };
   const { savedAt } = await savedAfter(0, 0);
   expect((await savedAfter(1, 600)).savedAt).toBe(savedAt);
@@ -174,6 +179,6 @@ test("a change is on disk within 30 s, and a calm cluster is not written again",
 });
 
 test("a folder in place of the file stops the start, with advice", async () => {
-  const keeper = new StateKeeper(disk().folder, "lab", () => undefined);
-  await expect(keeper.load()).rejects.toThrow(/--state-file .* not a regular file/);
+  const saver = new StateSaver(disk().folder, "lab", () => undefined);
+  await expect(saver.load()).rejects.toThrow(/--state-file .* not a regular file/);
 });

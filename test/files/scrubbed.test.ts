@@ -26,7 +26,7 @@ const event = (about: object, lastTimestamp: string, name = "e") => ({
   lastTimestamp,
 });
 
-/** How many UIDs there are, and which object each owner and event finds, as the tracker would. */
+/** How many UIDs there are, and which object each owner and event finds, as the engine would. */
 async function links(text: string) {
   const { records, warnings } = await read(text);
   const objects = records.filter((record) => record.type !== "event");

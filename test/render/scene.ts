@@ -1,10 +1,8 @@
-// A real tracker, fed with raw objects, for tests of what people see.
+// A real pipeline, fed with raw objects, for tests of what people see.
 import { Subject, VirtualTimeScheduler } from "rxjs";
 import type { Change } from "../../src/resources/changes.js";
 import { slimObject } from "../../src/resources/slim-object.js";
-import { track } from "../../src/engine/reconcile.js";
-import { TrackerReadModel } from "../../src/views/read-model.js";
-import { Tracker } from "../../src/engine/engine.js";
+import { createPipeline } from "../../src/pipeline.js";
 import { groupingTable, interestsOf } from "../../src/workloads/adapters/index.js";
 
 const NOW = Date.parse("2026-03-09T01:00:00Z");
@@ -41,15 +39,15 @@ export function scene(objects: readonly object[]) {
   const groupings = groupingTable([]);
   const scheduler = new VirtualTimeScheduler();
   scheduler.frame = NOW;
-  const tracker = new Tracker({
+  const changes = new Subject<Change>();
+  const { model, start } = createPipeline(changes, {
     settings: { slowAfter: 120, stuckAfter: 300, stuckAfterBy: new Map(), labels: [], groupings },
     scheduler,
     onError: (error) => {
       throw error;
     },
   });
-  const changes = new Subject<Change>();
-  track(changes, tracker).subscribe();
+  start();
   const send = (...list: Change[]) => {
     for (const change of list) changes.next(change);
     scheduler.maxFrames = scheduler.frame;
@@ -59,7 +57,7 @@ export function scene(objects: readonly object[]) {
   const pods = { resource: "pods", namespace: "" };
   send({ type: "listing", ...pods }, ...objects.map(put), { type: "listed", ...pods }, { type: "synced" });
   return {
-    model: new TrackerReadModel(tracker),
+    model,
     put: (...raws: object[]) => send(...raws.map(put)),
     lose: (resource: string) => send({ type: "source", resource, namespace: "", status: "down" }),
   };

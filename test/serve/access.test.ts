@@ -136,7 +136,7 @@ test.each([
 test("blockedBy shows another namespace just to those who may see it, also when one is named", async () => {
   const world = scene();
   const blockedBy = ["shop", "vault"].map((namespace) => ({ kind: "Pod", namespace, name: "head" }));
-  const index = [...world.tracker.homes.members.values()].find(({ name }) => name === "index")!;
+  const index = [...world.engine.members.all()].find(({ name }) => name === "index")!;
   Object.assign(index.finding!.blocker, { blockedBy });
   const { json } = await guarded(world, { reader: ["search", "vault"] });
   for (const path of ["/members/search/index", "/members?namespace=search", "/members"]) {

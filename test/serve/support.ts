@@ -36,7 +36,7 @@ export function scene() {
     .at(400);
 }
 
-/** Serves a tracker on a free port until the test ends. */
+/** Serves a pipeline on a free port until the test ends. */
 export async function serve(
   { model, measures }: Pick<Rig, "model" | "measures">,
   {

@@ -3,7 +3,7 @@ import { describe, expect, test, vi } from "vitest";
 import { MAX_MESSAGE_LENGTH } from "../../src/text/redact.js";
 import { merge } from "../support/merge.js";
 import { type ApiObject, newPod, pullFails, pullFailure, ready, unschedulable } from "../support/objects.js";
-import { scenario, trackerOn } from "./harness.js";
+import { scenario, pipelineOn } from "./harness.js";
 
 const ODD = newPod("odd");
 const MEGABYTE = "very long ".repeat(110_000);
@@ -35,7 +35,7 @@ describe.each([
     const scene = await scenario({ protobuf });
     for (const pod of [pullFails(newPod("one")), ready(newPod("two"))]) scene.api.put(pod);
     const source = scene.watch({ onWarning: (warning) => scene.warnings.push(warning) });
-    const { model, errors, running } = trackerOn(source, scene.scheduler);
+    const { model, errors, running } = pipelineOn(source, scene.scheduler);
     scene.subscription.add(running);
     await scene.advance(1000);
     const others = () => ({ errors, members: ["one", "two"].map((name) => model.member("shop", name)!.timeline) });

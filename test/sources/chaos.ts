@@ -1,11 +1,10 @@
-// Plays a history of a cluster, and a schedule of faults, through the real client, reflectors and tracker.
+// Plays a history of a cluster, and a schedule of faults, through the real client, reflectors and pipeline.
 import fc from "fast-check";
 import { tap } from "rxjs";
 import type { Change } from "../../src/resources/changes.js";
-import { measuresOf } from "../../src/views/measures.js";
 import type { ApiServer, Fault } from "../support/api-server.js";
 import * as make from "../support/objects.js";
-import { rig, START, trackerOn } from "./harness.js";
+import { rig, START, pipelineOn } from "./harness.js";
 
 export const REPLICAS = 2;
 const SET = make.controller("ReplicaSet", "set", { replicas: REPLICAS });
@@ -145,8 +144,7 @@ export async function play(protobuf: boolean, history: readonly Move[], schedule
       if (second() > 0 && change.type !== "put" && change.type !== "delete") disturbances.push(second());
     }),
   );
-  const { tracker, model, errors, running } = trackerOn(changes, scheduler);
-  const measures = measuresOf(tracker);
+  const { measures, model, errors, running } = pipelineOn(changes, scheduler);
   const timesToReady: number[] = [];
   measures.onDuration(({ state, seconds }) => state ?? timesToReady.push(seconds));
   try {

@@ -5,9 +5,7 @@ import { onTestFinished } from "vitest";
 import { connect, type ConnectOptions, type StreamingClient } from "../../src/kube/connect.js";
 import type { Change, CustomResource } from "../../src/resources/changes.js";
 import { watchCluster, type WatchOptions } from "../../src/sources/cluster/watch.js";
-import { track } from "../../src/engine/reconcile.js";
-import { TrackerReadModel } from "../../src/views/read-model.js";
-import { Tracker } from "../../src/engine/engine.js";
+import { createPipeline } from "../../src/pipeline.js";
 import { groupingTable } from "../../src/workloads/adapters/index.js";
 import { type ApiObject, ApiServer, type Options } from "../support/api-server.js";
 
@@ -119,8 +117,8 @@ export async function rig(server: Options = {}, configure?: Configure) {
   return { api, scheduler, traffic, rest, advance, watch };
 }
 
-/** Runs a tracker with the default settings on a source. */
-export function trackerOn(changes: Observable<Change>, scheduler: SchedulerLike) {
+/** Runs the pipeline with the default settings on a source. */
+export function pipelineOn(changes: Observable<Change>, scheduler: SchedulerLike) {
   const settings = {
     slowAfter: 120,
     stuckAfter: 300,
@@ -129,9 +127,10 @@ export function trackerOn(changes: Observable<Change>, scheduler: SchedulerLike)
     groupings: groupingTable([]),
   };
   const errors: unknown[] = [];
-  const tracker = new Tracker({ settings, scheduler, onError: (error) => errors.push(error) });
-  const running = track(changes, tracker).subscribe({ error: (error) => errors.push(error) });
-  return { tracker, model: new TrackerReadModel(tracker), errors, running };
+  const onError = (error: unknown) => errors.push(error);
+  const pipeline = createPipeline(changes, { settings, scheduler, onError });
+  pipeline.transitions$.subscribe({ error: onError });
+  return { ...pipeline, errors, running: pipeline.start() };
 }
 
 function lineOf(change: Change): string {

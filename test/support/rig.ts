@@ -3,12 +3,9 @@ import { Subject, VirtualTimeScheduler } from "rxjs";
 import type { Change, SourceStatus } from "../../src/resources/changes.js";
 import type { MemberQuery } from "../../src/model/queries.js";
 import { slimObject } from "../../src/resources/slim-object.js";
-import { measuresOf } from "../../src/views/measures.js";
-import { track } from "../../src/engine/reconcile.js";
-import { TrackerReadModel } from "../../src/views/read-model.js";
-import type { SavedState } from "../../src/engine/checkpoint.js";
+import { createPipeline, type Pipeline, type PipelineOptions } from "../../src/pipeline.js";
+import type { SavedState } from "../../src/engine/saved.js";
 import type { Settings } from "../../src/engine/settings.js";
-import { Tracker } from "../../src/engine/engine.js";
 import { groupingTable, interestsOf, OPERATORS } from "../../src/workloads/adapters/index.js";
 import { type ApiObject, T0 } from "./objects.js";
 
@@ -28,6 +25,9 @@ export interface RigOptions extends Partial<Settings> {
   /** When the daemon starts. */
   start?: number;
   saved?: SavedState;
+  saver?: PipelineOptions["saver"];
+  /** The chance to subscribe before the first list. */
+  beforeStart?: (pipeline: Pipeline) => void;
   /** Like a saved file: no source says that its list is whole. */
   dump?: boolean;
   /** Those that are watched by name, and those of them whose pods are forbidden at the start. */
@@ -35,21 +35,21 @@ export interface RigOptions extends Partial<Settings> {
   unlisted?: string[];
 }
 
-/** Starts a tracker whose first list brings `objects`. */
+/** Starts a pipeline whose first list brings `objects`. */
 export function rig(objects: ApiObject[] = [], options: RigOptions = {}) {
-  const { start = 0, saved, dump, namespaces = [""], unlisted = [], ...overrides } = options;
+  const { start = 0, saved, saver, beforeStart, dump, namespaces = [""], unlisted = [], ...overrides } = options;
   const groupings = groupingTable(overrides.groupings ?? []);
   const settings = { slowAfter: 120, stuckAfter: 300, stuckAfterBy: new Map(), labels: [], ...overrides, groupings };
   const scheduler = new VirtualTimeScheduler();
   scheduler.frame = (T0 + start) * 1000;
-  const onError = (error: unknown) => {
-    throw error;
-  };
-  const tracker = new Tracker({ settings, scheduler, saved, onError });
-  const changes = new Subject<Change>();
-  const model = new TrackerReadModel(tracker);
   let failure: unknown;
-  track(changes, tracker).subscribe({ error: (error) => (failure = error) });
+  const onError = (error: unknown) => (failure = error);
+  const changes = new Subject<Change>();
+  const pipeline = createPipeline(changes, { settings, scheduler, saved, saver, onError });
+  const { engine, model, measures } = pipeline;
+  beforeStart?.(pipeline);
+  pipeline.transitions$.subscribe({ error: onError });
+  pipeline.start();
 
   const slim = (each: ApiObject) => slimObject(JSON.parse(JSON.stringify(each)), interestsOf(groupings));
   const send = (each: ApiObject) => {
@@ -65,13 +65,15 @@ export function rig(objects: ApiObject[] = [], options: RigOptions = {}) {
   };
 
   const self = {
-    tracker,
+    pipeline,
+    engine,
     model,
-    measures: measuresOf(tracker),
+    measures,
     /** Moves the clock on, firing deadlines on the way. */
     at: (seconds: number) => run((T0 + seconds) * 1000),
     /** Sets the clock, and fires nothing. */
     setClock: (seconds: number) => ((scheduler.frame = (T0 + seconds) * 1000), self),
+    send: (change: Change) => changes.next(change),
     put: (...all: ApiObject[]) => (all.forEach(send), run()),
     delete(...all: ApiObject[]) {
       for (const { resource, record } of all.map((each) => slim(each)!)) {

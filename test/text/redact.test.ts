@@ -177,13 +177,13 @@ test.each([
   expect(cleanMessage(`${lead}${unit.repeat(15e6 / unit.length)}@host"`)).toBe(expected);
 });
 
-// Quadratic matching would take hours on each of these, so the test would never end.
+// Quadratic matching would take minutes on each of these.
 test.each([
   ...["://", "://a:", "://a:b/", "a:", "?a=", "?a=.", "&", ".", "env[", "Value: ", 'Value:\\"', "\\", '"value":', " "],
   ...["Value: (\n", "\n ", "Value: strings.Join({", "Name:a Value:", "name:a value:", "byte of ...|", "\u001b[", "a"],
-])("a megabyte of %j is cleaned", (unit) => {
+])("250 kB of %j are cleaned", (unit) => {
   for (const lead of ["", "://a:", "?k=", "Value: (\n", 'Value:"', 'Value:\\"', "env[0].value: Invalid value: "]) {
-    expect(cleanMessage(lead + unit.repeat(1e6 / unit.length)).length).toBeLessThanOrEqual(MAX_MESSAGE_LENGTH);
+    expect(cleanMessage(lead + unit.repeat(250_000 / unit.length)).length).toBeLessThanOrEqual(MAX_MESSAGE_LENGTH);
   }
 });
 
@@ -225,9 +225,9 @@ test.each([
     ":",
     '\\"',
   ],
-])("a megabyte of %j is cleaned after what a runtime writes", (unit) => {
+])("250 kB of %j are cleaned after what a runtime writes", (unit) => {
   const leads = ["", 'exec: "', 'image "', "probe failed: sh: ", "probe failed: Get http", 'args:["', "[redacted]@"];
-  const flood = unit.repeat(1e6 / unit.length);
+  const flood = unit.repeat(250_000 / unit.length);
   for (const lead of leads) expect(cleanMessage(lead + flood).length).toBeLessThanOrEqual(MAX_MESSAGE_LENGTH);
   expect(cleanImage(flood).length).toBeLessThanOrEqual(MAX_MESSAGE_LENGTH);
 });

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { parseFailOn } from "../../src/cli/wait/fail-on.js";
-import { referee, type Rules } from "../../src/cli/wait/referee.js";
+import { Referee, type Rules } from "../../src/cli/wait/referee.js";
 import { sight, type Sighting } from "../../src/cli/wait/sighting.js";
 import { parseWaitTarget } from "../../src/cli/wait/target.js";
 import type { Member } from "../../src/model/answers.js";
@@ -20,9 +20,9 @@ const badName = blockedBy("ImagePullBackOff", "InvalidName");
 
 /** Shows one sighting a second, the last over and over, and gives the outcome and when it came. */
 function play(sightings: Sighting[], rules: Partial<Rules> = {}, failOn = "default") {
-  const judge = referee({ timeout: 60, settle: 3, until: "ready", failOn: parseFailOn(failOn), ...rules });
+  const referee = new Referee({ timeout: 60, settle: 3, until: "ready", failOn: parseFailOn(failOn), ...rules });
   for (let second = 0; second < 1000; second++) {
-    const verdict = judge(sightings[second] ?? sightings.at(-1)!, second);
+    const verdict = referee.judge(sightings[second] ?? sightings.at(-1)!, second);
     if (verdict) return `${verdict.outcome} at ${second}`;
   }
   return "still waiting";

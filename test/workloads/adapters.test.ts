@@ -273,7 +273,7 @@ describe("KubeRay", () => {
 
   test("a new worker has no other worker diagnosed again", () => {
     const world = rig([cluster, head, ...[0, 1, 2].map((n) => initializing(worker(n), "wait-gcs-ready"))]);
-    const updates = vi.spyOn(world.tracker.roster, "update");
+    const updates = vi.spyOn(world.engine.members, "update");
     world.put(initializing(worker(3), "wait-gcs-ready"));
     expect(updates.mock.calls.map(([member]) => member.name)).toEqual(["ray-gpu-worker-3"]);
   });

@@ -299,11 +299,11 @@ test("a large workload is added up once a second, however many of its pods chang
   const big = controller("ReplicaSet", "big", { replicas: 2000 });
   const pods = Array.from({ length: 2000 }, (_, n) => newPod(`p${n}`, { owner: big }));
   const world = rig([big, ...pods.map((pod) => ready(pod))]).at(10);
-  const surveys = vi.spyOn(world.tracker.workloads, "survey");
+  const additions = vi.spyOn(world.engine.desiredStates, "of");
   expect(world.workload("big").ready).toBe(2000);
   for (const pod of pods.slice(0, 50)) world.put(pullFails(pod));
   expect(world.members({ blocked: true })).toHaveLength(50);
   expect(world.at(11).workload("big")).toMatchObject({ ready: 1950, blockers: [{ members: 50 }] });
   world.at(200).measures.workloads();
-  expect(surveys).toHaveBeenCalledTimes(2);
+  expect(additions).toHaveBeenCalledTimes(2);
 });

@@ -120,6 +120,7 @@ const outcomes: BothWays<Outcomes, Stored.StoredOutcomes> = ({
 const event: BothWays<EventRecord, Stored.StoredEvent> = (value) => {
   const { type, namespace, name, uid, about, warning, reason, message, firstAt, lastAt, count } = value;
   const subject = {
+    group: about.group,
     kind: about.kind,
     namespace: about.namespace,
     name: about.name,

@@ -66,7 +66,7 @@ export class StateSaver {
       );
     return (transitions$) =>
       transitions$.pipe(
-        filter(({ type }) => type !== "source" && clock.readyAt !== undefined),
+        filter((each) => each.type === "ready" || (each.type !== "source" && !each.initial)),
         throttle(saveAndPause, { leading: true, trailing: true }),
         switchMap(() => interval(REFRESH_MS, scheduler).pipe(takeWhile(() => workloads.troubled.size > 0))),
         exhaustMap(() => this.save(state)),

@@ -66,7 +66,7 @@ class ClusterWatch {
   private readonly awaited: Set<Feed>;
   private readonly listed = new Set<Feed>();
   private synced = false;
-  /** By namespace. Events wait for the pods, as the tracker keeps only so many whose subject it has not seen. */
+  /** By namespace. Events wait for the pods, as the cache keeps only so many whose subject it has not seen. */
   private readonly heldBack = new Map<string, Feed>();
   private readonly warnings = new Map<string, { at: number; muted: number }>();
 

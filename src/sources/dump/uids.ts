@@ -1,6 +1,6 @@
 /**
  * Gives each object of a dump a UID of its own, and points owners and events at it. Scrubbers replace UIDs with one
- * constant or placeholder, in all places or in some, and the tracker knows objects by UID. Names then decide.
+ * constant or placeholder, in all places or in some, and the engine knows objects by UID. Names then decide.
  */
 import type { ClusterRecord, EventRecord, OwnedMeta, OwnerRef } from "../../resources/records.js";
 import type { Seconds } from "../../model/values.js";
