@@ -2,22 +2,29 @@ import js from "@eslint/js";
 import { defineConfig } from "eslint/config";
 import tseslint from "typescript-eslint";
 
+const SHARED = ["model", "text"];
+
 /** Which folders of src/ each folder may import. Data flows one way; docs/architecture.md has the picture. */
 const MAY_IMPORT = {
   model: [],
-  kube: [],
-  sources: ["model", "kube"],
-  diagnose: ["model"],
-  workloads: ["model"],
-  tracker: ["model", "diagnose", "workloads"],
-  render: ["model"],
-  serve: ["model", "render"],
-  check: ["model", "kube", "diagnose"],
+  text: ["model"],
+  kube: ["text"],
+  resources: [...SHARED, "kube"],
+  sources: [...SHARED, "kube", "resources"],
+  cache: [...SHARED, "resources"],
+  diagnose: [...SHARED, "resources"],
+  workloads: [...SHARED, "resources"],
+  engine: [...SHARED, "resources", "cache", "diagnose", "workloads"],
+  views: [...SHARED, "resources", "workloads", "engine"],
+  sinks: [...SHARED, "resources", "engine", "views"],
+  render: [...SHARED, "resources"],
+  serve: [...SHARED, "resources", "render"],
+  check: [...SHARED, "kube", "resources", "diagnose", "workloads"],
 };
 
 const layers = Object.entries(MAY_IMPORT).map(([folder, allowed]) => {
   const others = [...Object.keys(MAY_IMPORT), "cli"].filter((other) => other !== folder && !allowed.includes(other));
-  const regex = `^(\\.\\./)+(${others.join("|")})/`;
+  const regex = `^(\\.\\./)+((${others.join("|")})/|pipeline\\.js)`;
   const message = `src/${folder} may import only: ${allowed.join(", ") || "itself"}.`;
   return {
     files: [`src/${folder}/**`],

@@ -1,6 +1,7 @@
 import type { Engine } from "../engine/engine.js";
+import type { MemberEntry, WorkloadEntry } from "../engine/entries.js";
+import { type Ranked, Ranking } from "../engine/ranking.js";
 import type {
-  Culprit,
   CulpritsAnswer,
   Departed,
   Freshness,
@@ -11,8 +12,6 @@ import type {
   Workload,
   WorkloadsAnswer,
 } from "../model/answers.js";
-import type { CulpritRef } from "../model/blocker.js";
-import { kindMatcher } from "../resources/kind-names.js";
 import type {
   CulpritQuery,
   Filter,
@@ -22,48 +21,19 @@ import type {
   ReadModel,
   WorkloadQuery,
 } from "../model/queries.js";
+import { kindMatcher } from "../resources/kind-names.js";
 import type { PodRecord } from "../resources/records.js";
-import { formatTime } from "../text/time.js";
 import type { Controller } from "../workloads/demand.js";
 import { marksOf, refOf } from "../workloads/grouping.js";
-import { runOf } from "../workloads/runs.js";
-import { filterOf, memberFilterOf, type MemberReader, type Reader } from "./filters.js";
+import { culpritsOf } from "./culprits.js";
+import { filterOf, memberFilterOf, type MemberReader } from "./filters.js";
 import { awaited, freshnessOf } from "./freshness.js";
-import type { MemberEntry } from "../engine/entries.js";
-import { controllerOf, describeInDetail, describeMember, ownerOf } from "./member.js";
-import { OutcomeReview } from "../engine/workloads/outcomes.js";
+import { controllerOf, describeInDetail, describeMember } from "./member.js";
 import { namespacesIn } from "./namespaces.js";
-import { Rank, type Ranked, Ranking } from "../engine/ranking.js";
-import { culpritKey, rollUp } from "../engine/workloads/rollup.js";
-import type { WorkloadEntry } from "../engine/entries.js";
-import { describeWorkload } from "./workload.js";
-import { Lister } from "../engine/lister.js";
-import type { Rollup } from "../engine/workloads/status.js";
-import type { DesiredState } from "../workloads/desired-state.js";
+import { DEPARTED_READER, memberReaderOf, WORKLOAD_READER } from "./readers.js";
+import { describePart, describeWhole } from "./workload-parts.js";
 
 const MOST_HALTED = 20;
-
-const WORKLOAD_READER: Reader<WorkloadEntry> = {
-  namespace: ({ namespace }) => namespace,
-  workload: ({ ref }) => ref,
-  blockers: ({ rank, troubles, outcomes }) =>
-    (rank <= Rank.Blocked ? troubles?.last : outcomes?.failure)?.blockers ?? [],
-  stuck: ({ rank }) => rank === Rank.Stuck,
-  blocked: ({ rank }) => rank <= Rank.Blocked,
-};
-
-const DEPARTED_READER: MemberReader<Departed> = {
-  namespace: ({ member }) => member.namespace,
-  workload: ({ member }) => member.workload,
-  blockers: ({ member }) => (member.blocker ? [member.blocker] : []),
-  stuck: ({ member }) => member.stuck,
-  blocked: ({ member }) => member.blocked,
-  name: ({ member }) => member.name,
-  state: ({ member }) => member.state,
-  node: ({ member }) => member.node,
-  labels: ({ labels }) => labels,
-  owner: ({ member }) => member.owner,
-};
 
 /** Takes out references to namespaces that the asker may not see. */
 function censored<T extends Member>(member: T, visible: Filter["visible"]): T {
@@ -75,23 +45,14 @@ function censored<T extends Member>(member: T, visible: Filter["visible"]): T {
 
 /** Answers questions from the engine's indexes, and changes nothing. */
 export class EngineReadModel implements ReadModel {
-  private readonly memberReader: MemberReader<MemberEntry> = {
-    namespace: ({ namespace }) => namespace,
-    workload: ({ workload }) => workload.ref,
-    blockers: ({ finding }) => (finding ? [finding.blocker] : []),
-    stuck: ({ rank }) => rank === Rank.Stuck,
-    blocked: ({ rank }) => rank <= Rank.Blocked,
-    name: ({ name }) => name,
-    state: ({ timeline }) => timeline.state,
-    node: ({ pod }) => pod?.node,
-    labels: ({ subject }) => subject.labels,
-    owner: (member) => ownerOf(member, this.engine),
-  };
+  private readonly memberReader: MemberReader<MemberEntry>;
 
   constructor(
     private readonly engine: Engine,
     private readonly departedMembers: readonly Departed[],
-  ) {}
+  ) {
+    this.memberReader = memberReaderOf(engine);
+  }
 
   waitingFor(reach: Reach = {}): string | undefined {
     return awaited(this.engine, reach);
@@ -135,7 +96,10 @@ export class EngineReadModel implements ReadModel {
     const haltedAt = ({ outcomes, rollup }: WorkloadEntry): number =>
       outcomes?.failure?.run.at ?? rollup?.halt?.since ?? 0;
     const latest = halted.sort((a, b) => haltedAt(b) - haltedAt(a)).slice(0, MOST_HALTED);
-    return { haltedWorkloads: latest.map((workload) => this.whole(workload)), haltedTotal: halted.length };
+    return {
+      haltedWorkloads: latest.map((workload) => describeWhole(this.engine, workload)),
+      haltedTotal: halted.length,
+    };
   }
 
   member(namespace: string, name: string, visible?: Filter["visible"]): MemberDetail | undefined {
@@ -156,21 +120,26 @@ export class EngineReadModel implements ReadModel {
         ? filter
         : (each: WorkloadEntry) => (each.outcomes?.failure !== undefined) === failed && filter?.(each) !== false;
     const { items, ...page } = this.engine.workloads.ranking.page(query, matches);
-    return { ...this.freshness(query), ...page, workloads: items.map((workload) => this.whole(workload)) };
+    return {
+      ...this.freshness(query),
+      ...page,
+      workloads: items.map((workload) => describeWhole(this.engine, workload)),
+    };
   }
 
   workload(namespace: string, kind: string, name: string): Workload | undefined {
     const { engine } = this;
     const isKind = kindMatcher(kind);
     const top = engine.workloads.named(namespace, name).find(({ ref, shown }) => shown && isKind(ref));
-    if (top) return this.whole(top);
+    if (top) return describeWhole(this.engine, top);
 
     const root = this.objectsNamed(namespace, name).find((each) => isKind(refOf(each)));
     const workload = root && engine.owners.workloadOf(root.uid);
     if (!root || !workload?.shown) return undefined;
     const members = [...workload.members];
     if (root.type === "pod")
-      return this.part(
+      return describePart(
+        this.engine,
         workload,
         refOf(root),
         [],
@@ -182,31 +151,11 @@ export class EngineReadModel implements ReadModel {
       const controller = controllerOf(member, engine);
       return controller !== undefined && family.has(controller);
     };
-    return this.part(workload, refOf(root), [...family], members.filter(isOurs));
+    return describePart(this.engine, workload, refOf(root), [...family], members.filter(isOurs));
   }
 
-  culprits({ limit = Infinity, ...query }: CulpritQuery): CulpritsAnswer {
-    const matches = filterOf(query, WORKLOAD_READER);
-    const found = new Map<string, { culprit: CulpritRef; members: number; since: number; workloads: number }>();
-    for (const workload of this.engine.workloads.troubled) {
-      if (matches?.(workload) === false) continue;
-      for (const each of workload.rollup?.culprits ?? []) {
-        const key = culpritKey(each.culprit);
-        const sum = found.get(key) ?? { culprit: each.culprit, members: 0, workloads: 0, since: each.since };
-        sum.members += each.members;
-        sum.workloads++;
-        sum.since = Math.min(sum.since, each.since);
-        found.set(key, sum);
-      }
-    }
-    const largest = [...found].sort(
-      ([x, a], [y, b]) => b.members - a.members || b.workloads - a.workloads || (x < y ? -1 : 1),
-    );
-    const culprits = largest.slice(0, limit).map(([, { culprit, members, workloads, since }]): Culprit => {
-      const { kind, namespace = null, name } = culprit;
-      return { kind, namespace, name, members, workloads, blockedSince: formatTime(since) };
-    });
-    return { ...this.freshness(query), total: found.size, culprits };
+  culprits(query: CulpritQuery): CulpritsAnswer {
+    return { ...this.freshness(query), ...culpritsOf(this.engine, query) };
   }
 
   private objectsNamed(namespace: string, name: string): (PodRecord | Controller)[] {
@@ -242,54 +191,5 @@ export class EngineReadModel implements ReadModel {
     });
     const { items, ...page } = ranking.page(query, memberFilterOf(query, DEPARTED_READER));
     return { ...this.freshness(query), ...page, members: items.map(({ member }) => censored(member, query.visible)) };
-  }
-
-  private desiredStateOf(
-    { namespace, outcomes }: WorkloadEntry,
-    controllers: readonly Controller[],
-    members: readonly MemberEntry[],
-  ): DesiredState {
-    const { cache, desiredStates } = this.engine;
-    return desiredStates.of(controllers, members, new Lister(cache, namespace), outcomes);
-  }
-
-  private rollUp(workload: WorkloadEntry, controllers: readonly Controller[], members: readonly MemberEntry[]): Rollup {
-    return rollUp(
-      this.desiredStateOf(workload, controllers, members),
-      members.filter(({ hidden }) => !hidden),
-    );
-  }
-
-  private whole(workload: WorkloadEntry): Workload {
-    const { namespace, ref, labels, troubles, rank, since } = workload;
-    const rollup = workload.rollup ?? this.rollUp(workload, [...workload.controllers.values()], [...workload.members]);
-    const blockedSince = rank <= Rank.Blocked ? since : undefined;
-    const [failure, stuck] = [workload.outcomes?.failure, rank === Rank.Stuck];
-    return describeWorkload({ namespace, ref, labels, troubles, rollup, failure, blockedSince, stuck });
-  }
-
-  /** A part of a workload has no spell of its own, only its members'. */
-  private part(
-    workload: WorkloadEntry,
-    ref: WorkloadEntry["ref"],
-    controllers: readonly Controller[],
-    members: readonly MemberEntry[],
-  ): Workload {
-    const { engine } = this;
-    const { namespace, labels } = workload;
-    const rollup = this.rollUp(workload, controllers, members);
-    const run = controllers[0] && runOf(controllers[0]);
-    const review =
-      run?.error &&
-      new OutcomeReview(
-        workload,
-        this.desiredStateOf(workload, controllers, members),
-        new Lister(engine.cache, namespace),
-        engine.clock.now(),
-        workload.outcomes,
-      );
-    const failure = review && { run, blockers: review.blockersOf(run), witnessed: false };
-    const stuck = rollup.flags.includes("membersStuck");
-    return describeWorkload({ namespace, ref, labels, rollup, failure, blockedSince: rollup.blockedSince, stuck });
   }
 }

@@ -26,6 +26,8 @@ export interface RigOptions extends Partial<Settings> {
   start?: number;
   saved?: SavedState;
   saver?: PipelineOptions["saver"];
+  /** By default an error fails the test. */
+  onError?: PipelineOptions["onError"];
   /** The chance to subscribe before the first list. */
   beforeStart?: (pipeline: Pipeline) => void;
   /** Like a saved file: no source says that its list is whole. */
@@ -37,18 +39,28 @@ export interface RigOptions extends Partial<Settings> {
 
 /** Starts a pipeline whose first list brings `objects`. */
 export function rig(objects: ApiObject[] = [], options: RigOptions = {}) {
-  const { start = 0, saved, saver, beforeStart, dump, namespaces = [""], unlisted = [], ...overrides } = options;
+  const {
+    start = 0,
+    saved,
+    saver,
+    onError,
+    beforeStart,
+    dump,
+    namespaces = [""],
+    unlisted = [],
+    ...overrides
+  } = options;
   const groupings = groupingTable(overrides.groupings ?? []);
   const settings = { slowAfter: 120, stuckAfter: 300, stuckAfterBy: new Map(), labels: [], ...overrides, groupings };
   const scheduler = new VirtualTimeScheduler();
   scheduler.frame = (T0 + start) * 1000;
   let failure: unknown;
-  const onError = (error: unknown) => (failure = error);
+  const fail = (error: unknown) => (failure = error);
   const changes = new Subject<Change>();
-  const pipeline = createPipeline(changes, { settings, scheduler, saved, saver, onError });
+  const pipeline = createPipeline(changes, { settings, scheduler, saved, saver, onError: onError ?? fail });
   const { engine, model, measures } = pipeline;
   beforeStart?.(pipeline);
-  pipeline.transitions$.subscribe({ error: onError });
+  pipeline.transitions$.subscribe({ error: fail });
   pipeline.start();
 
   const slim = (each: ApiObject) => slimObject(JSON.parse(JSON.stringify(each)), interestsOf(groupings));

@@ -28,6 +28,17 @@ function play(sightings: Sighting[], rules: Partial<Rules> = {}, failOn = "defau
   return "still waiting";
 }
 
+test.each([
+  ["is missing", seen(undefined), "timeout at 60"],
+  ["is hopeless", badName, "hopeless at 2"],
+  ["cannot be seen", { ...seen(undefined), blind: "pods are forbidden" }, "blind at 15"],
+])("with no change, looking only at the deadlines ends the wait for what %s on time", (_, sighting, outcome) => {
+  const referee = new Referee({ timeout: 60, settle: 3, until: "ready", failOn: parseFailOn("default") });
+  expect(referee.judge(sighting, 0)).toBeUndefined();
+  const at = referee.nextDeadline(sighting, 0);
+  expect([`${referee.judge(sighting, at)?.outcome} at ${at}`, play([sighting])]).toEqual([outcome, outcome]);
+});
+
 test("a workload that does not exist yet is waited for", () => {
   expect(play([seen(undefined), seen("Progressing"), seen("Ready", healthy())])).toBe("ready at 2");
   expect(play([seen(undefined)])).toBe("timeout at 60");

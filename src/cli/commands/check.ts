@@ -1,19 +1,13 @@
 import { Command, Option } from "commander";
+import type { CheckFlags } from "../run/check.js";
 
-const CHECK_FORMATS = ["kubernetes", "skypilot", "dask-gateway", "buildkite", "pod"] as const;
-
-export interface CheckFlags {
-  readonly as?: (typeof CHECK_FORMATS)[number];
-  readonly partial?: boolean;
-  readonly patch?: readonly string[];
-  readonly print?: boolean;
-  readonly server?: boolean;
-  readonly strict?: boolean;
-  readonly output: "text" | "json";
-  readonly kubeconfig?: string;
-  readonly context?: string;
-  readonly namespace?: string;
-}
+const CHECK_FORMATS: readonly NonNullable<CheckFlags["as"]>[] = [
+  "kubernetes",
+  "skypilot",
+  "dask-gateway",
+  "buildkite",
+  "pod",
+];
 
 const EXAMPLES = `
 Examples:

@@ -1,16 +1,6 @@
 import { Command, Option } from "commander";
 import { withFlags } from "../flags.js";
 
-export interface WaitFlags {
-  readonly namespace?: string;
-  readonly timeout: string;
-  readonly settle: string;
-  readonly failOn?: readonly string[];
-  readonly for: "ready" | "succeeded";
-  readonly output: "text" | "json";
-  readonly quiet?: boolean;
-}
-
 const HELP = `
 --fail-on takes blocker types, causes and TYPE/CAUSE, and these words:
   default   an invalid pod spec or image name, which waiting cannot mend

@@ -6,7 +6,19 @@ import { isDnsLabel } from "../../check/rules/names.js";
 import { MAX_FILE_BYTES } from "../../check/yaml/limits.js";
 import { decodeText } from "../../text/encoding.js";
 import { type Paint, painter, terminalText } from "../../render/text.js";
-import type { CheckFlags } from "../commands/check.js";
+
+export interface CheckFlags {
+  readonly as?: "kubernetes" | "skypilot" | "dask-gateway" | "buildkite" | "pod";
+  readonly partial?: boolean;
+  readonly patch?: readonly string[];
+  readonly print?: boolean;
+  readonly server?: boolean;
+  readonly strict?: boolean;
+  readonly output: "text" | "json";
+  readonly kubeconfig?: string;
+  readonly context?: string;
+  readonly namespace?: string;
+}
 
 const STDIN = "<stdin>";
 const READ_FAULTS = new Map([

@@ -14,7 +14,6 @@ import {
 } from "rxjs";
 import { connect } from "../../kube/connect.js";
 import type { ReadModel } from "../../model/queries.js";
-import type { WaitFlags } from "../commands/wait.js";
 import { resolveOptions } from "../options.js";
 import { screen, warn } from "../terminal.js";
 import { duration, durationOrNever, named } from "../values.js";
@@ -25,6 +24,16 @@ import { type Ending, jsonReport, textReport } from "../wait/report.js";
 import { sight } from "../wait/sighting.js";
 import { parseWaitTarget, type Target } from "../wait/target.js";
 import { clusterChanges, failingEarly, pipelineOn, runUntil } from "../wiring.js";
+
+interface WaitFlags {
+  readonly namespace?: string;
+  readonly timeout: string;
+  readonly settle: string;
+  readonly failOn?: readonly string[];
+  readonly for: "ready" | "succeeded";
+  readonly output: "text" | "json";
+  readonly quiet?: boolean;
+}
 
 /** A rollout changes many members at once, and one look covers them all. */
 const GATHER_MS = 100;

@@ -46,7 +46,12 @@ function computeFit(spec: PodSpec, nodes: readonly NodeRecord[]): Fit {
 }
 
 function amountOf(amounts: NodeRecord["allocatable"], resource: string): number {
-  return approximateValue(own(amounts, resource) ?? "0") ?? 0;
+  return toMillis(approximateValue(own(amounts, resource) ?? "0") ?? 0);
+}
+
+/** Kubernetes counts in thousandths. As bare floats, 100m and 200m would not fit in 300m. */
+function toMillis(amount: number): number {
+  return Math.round(amount * 1000) / 1000;
 }
 
 /** As the scheduler counts: sidecars run beside everything after them, and init containers one at a time. */
@@ -54,7 +59,7 @@ export function requestOf({ containers }: PodSpec, resource: string): number {
   let running = 0;
   let peak = 0;
   for (const { role, requests } of containers) {
-    const total = running + amountOf(requests, resource);
+    const total = toMillis(running + amountOf(requests, resource));
     peak = Math.max(peak, total);
     if (role !== "init") running = total;
   }
