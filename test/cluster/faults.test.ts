@@ -282,7 +282,10 @@ test("the daemon that lived through it all has kept its clocks, and counted each
   await becomes(veteran, { stale: false, unavailableSources: [] });
   const fresh = await serve();
   await eventually(async () => expect(await picture(veteran)).toEqual(await picture(fresh)));
-  expect(await clocks(veteran)).toMatchObject(veteranAtFirst.clocks);
+  // After a long outage the node controller may take a pod's readiness away for a moment, so the cluster has the last word.
+  const readyAt = 'jsonpath={.status.conditions[?(@.type=="Ready")].lastTransitionTime}';
+  const fine = { blockedSince: null, stateSince: (await inside("get", "pod", "fine", "-o", readyAt)).trim() };
+  expect(await clocks(veteran)).toMatchObject({ ...veteranAtFirst.clocks, fine });
   const present = Object.values(await byName(fresh, verdict)).filter((each) => each === CLAIMLESS).length;
   const departed = await veteran.json("/members?departed=true&cause=ClaimMissing");
   expect(await counters(veteran)).toEqual({ ...veteranAtFirst.counters, ClaimMissing: present + departed.total });

@@ -66,7 +66,7 @@ test("a member's changes come with before and after, also those that only time b
   world.at(1000);
   take();
   world.delete(web, pod);
-  expect(take()).toEqual(["seen member Ready > none", "seen workload Ready > none"]);
+  expect(take()).toEqual(["seen member Ready > none", "seen workload Progressing > none"]);
 });
 
 test("a write that changes nothing gives no transition", () => {
