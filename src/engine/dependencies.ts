@@ -11,7 +11,9 @@ export class Dependencies {
 
   /** Replaces all that the reader with this ID depends on. */
   set(id: string, topics?: ReadonlySet<string>): void {
-    for (const topic of this.topics.get(id) ?? []) if (!topics?.has(topic)) this.readers.delete(topic, id);
+    const old = this.topics.get(id) ?? [];
+    if (old.length === (topics?.size ?? 0) && old.every((topic) => topics?.has(topic))) return;
+    for (const topic of old) if (!topics?.has(topic)) this.readers.delete(topic, id);
     if (!topics?.size) {
       this.topics.delete(id);
       return;

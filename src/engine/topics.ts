@@ -3,13 +3,16 @@ import type { Cache } from "../cache/cache.js";
 import type { ObjectDelta } from "../cache/delta.js";
 import { indexKey } from "../cache/record-store.js";
 
+/** Nearly every reconciliation notes some of these few, so each is made once. */
+const healthTopics: Record<string, string> = {};
+
 export const topics = {
   object: (resource: string, namespace: string, name: string): string => `${resource}/${namespace}/${name}`,
   /** Every object of a resource. */
   all: (resource: string): string => resource,
   index: indexKey,
   events: (resource: string, namespace: string, name: string): string => `events of ${resource}/${namespace}/${name}`,
-  health: (resource: string): string => `health of ${resource}`,
+  health: (resource: string): string => (healthTopics[resource] ??= `health of ${resource}`),
   /** Which workload an owner belongs to. It may not be in the cache yet. */
   owner: (uid: string): string => `owner ${uid}`,
   /** The members that others of a workload wait for. */

@@ -11,6 +11,8 @@ export interface Task {
 
 interface Deadline<T> {
   readonly at: Seconds;
+  /** Breaks ties: the one that was set first comes first. */
+  readonly order: number;
   readonly task: T;
 }
 
@@ -21,10 +23,8 @@ export class WorkQueue<T extends Task> {
   private cursor?: Iterator<T, undefined>;
   private readonly parked = new Map<string, T>();
   private readonly deadlines = new Map<string, Deadline<T>>();
-  private readonly byTime = new BTree<Deadline<T>, undefined>(
-    undefined,
-    (a, b) => a.at - b.at || (a.task.id === b.task.id ? 0 : a.task.id < b.task.id ? -1 : 1),
-  );
+  private readonly byTime = new BTree<Deadline<T>, undefined>(undefined, (a, b) => a.at - b.at || a.order - b.order);
+  private scheduled = 0;
 
   push(task: T): void {
     this.queue.set(task.id, task);
@@ -52,7 +52,7 @@ export class WorkQueue<T extends Task> {
       this.deadlines.delete(task.id);
       return;
     }
-    const deadline = { at, task };
+    const deadline = { at, order: this.scheduled++, task };
     this.deadlines.set(task.id, deadline);
     this.byTime.set(deadline, undefined);
   }

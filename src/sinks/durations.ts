@@ -21,11 +21,11 @@ export function durationsOf({ member, before, after, initial }: MemberTransition
   const steps: readonly Step[] = before
     ? [before, after].map(({ state, stateSince }) => ({ state, at: stateSince }))
     : member.timeline.entries();
-  const durations: Duration[] = steps.flatMap(({ state, at }, index) => {
+  const durations: Duration[] = [];
+  steps.forEach(({ state, at }, index) => {
     const next = steps[index + 1];
-    return !next || next.state === state || at < watchedSince || isFinished(state)
-      ? []
-      : { workload, state, seconds: next.at - at };
+    if (!next || next.state === state || at < watchedSince || isFinished(state)) return;
+    durations.push({ workload, state, seconds: next.at - at });
   });
   const { pod } = member;
   if (pod && pod.createdAt >= watchedSince && after.state === "Ready" && !before?.wasReady) {

@@ -63,7 +63,8 @@ function holdsBack(member: MemberEntry): boolean {
 
 export function rollUp(desiredState: DesiredState, members: readonly MemberEntry[]): Rollup {
   const states: Partial<Record<State, number>> = {};
-  const flags = new Set([...desiredState.demands.values()].flatMap((demand) => demand.flags ?? []));
+  const flags = new Set<RollupFlag>();
+  for (const demand of desiredState.demands.values()) for (const flag of demand.flags ?? []) flags.add(flag);
   const unsettled: MemberEntry[] = [];
   let ready = 0;
   for (const member of members) {

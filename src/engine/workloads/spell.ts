@@ -31,7 +31,7 @@ export function advanceSpell(
     if (!spell) return undefined;
     // Times after `now` are from before the clock was corrected.
     const since = Math.min(spell.since, now);
-    return { ...spell, since, endedAt: Math.min(spell.endedAt ?? Math.max(since, lastSeenAt), now) };
+    return { since, endedAt: Math.min(spell.endedAt ?? Math.max(since, lastSeenAt), now), closed: spell.closed };
   }
   const unbroken = spell && !spell.closed && blockedSince < (spell.endedAt ?? now) + GAP;
   return { since: unbroken ? Math.min(spell.since, blockedSince) : blockedSince };
@@ -53,14 +53,13 @@ export function advanceLanes(
   now: Seconds,
   lastSeenAt: Seconds,
 ): Lane[] {
-  const thresholds = new Set([...lanes.map(({ stuckAfter }) => stuckAfter), ...blocked.keys()]);
-  return [...thresholds].flatMap((stuckAfter) => {
-    const spell = advanceSpell(
-      lanes.find((lane) => lane.stuckAfter === stuckAfter),
-      blocked.get(stuckAfter),
-      now,
-      lastSeenAt,
-    );
-    return spell ? [{ ...spell, stuckAfter }] : [];
-  });
+  const advanced: Lane[] = [];
+  const advance = (stuckAfter: number, old?: Lane): void => {
+    const spell = advanceSpell(old, blocked.get(stuckAfter), now, lastSeenAt);
+    if (spell) advanced.push({ since: spell.since, endedAt: spell.endedAt, closed: spell.closed, stuckAfter });
+  };
+  for (const lane of lanes) advance(lane.stuckAfter, lane);
+  for (const stuckAfter of blocked.keys())
+    if (!lanes.some((lane) => lane.stuckAfter === stuckAfter)) advance(stuckAfter);
+  return advanced;
 }

@@ -60,10 +60,9 @@ export function advanceTroubles(
 
   const { blockers, culprits, summary } = rollup;
   const last = blockers.length > 0 ? { blockers, culprits, summary } : old?.last;
-  const deadlines = [
-    ...[spell ?? [], lanes].flat().flatMap((each) => [(each.endedAt ?? Infinity) + GAP, forgetAt(each)]),
-    ...lanes.map((lane) => lane.since + lane.stuckAfter),
-  ];
+  const deadlines = lanes.map((lane) => lane.since + lane.stuckAfter);
+  for (const each of spell ? [spell, ...lanes] : lanes)
+    deadlines.push((each.endedAt ?? Infinity) + GAP, forgetAt(each));
   return {
     troubles: { spell, lanes, last, failingSince, recoversAt: recoveryOf(rollup, old, now) },
     dueAt: Math.min(...deadlines.filter((at) => at > now)),

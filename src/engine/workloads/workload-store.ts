@@ -57,8 +57,11 @@ export class WorkloadStore {
   }
 
   update(workload: WorkloadEntry, status: WorkloadStatus): void {
-    this.unindex(workload);
+    const { rank = workload.rank, since = workload.since, shown = workload.shown } = status;
+    const keepsItsPlace = rank === workload.rank && since === workload.since && shown === workload.shown;
+    if (!keepsItsPlace) this.unindex(workload);
     Object.assign(workload, status);
+    if (keepsItsPlace) return;
     if (workload.shown) this.ranking.add(workload);
     if (workload.shown && workload.rank !== Rank.Fine) this.inTrouble.add(workload);
   }
