@@ -60,9 +60,9 @@ export class WorkloadStore {
     const { rank = workload.rank, since = workload.since, shown = workload.shown } = status;
     const keepsItsPlace = rank === workload.rank && since === workload.since && shown === workload.shown;
     if (!keepsItsPlace) this.unindex(workload);
+    else this.inTrouble.delete(workload);
     Object.assign(workload, status);
-    if (keepsItsPlace) return;
-    if (workload.shown) this.ranking.add(workload);
+    if (workload.shown && !keepsItsPlace) this.ranking.add(workload);
     if (workload.shown && workload.rank !== Rank.Fine) this.inTrouble.add(workload);
   }
 
