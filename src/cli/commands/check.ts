@@ -1,13 +1,8 @@
 import { Command, Option } from "commander";
+import type { FormatName } from "../../check/subject.js";
 import type { CheckFlags } from "../run/check.js";
 
-const CHECK_FORMATS: readonly NonNullable<CheckFlags["as"]>[] = [
-  "kubernetes",
-  "skypilot",
-  "dask-gateway",
-  "buildkite",
-  "pod",
-];
+const CHECK_FORMATS: readonly FormatName[] = ["kubernetes", "skypilot", "dask-gateway", "buildkite", "pod"];
 
 const EXAMPLES = `
 Examples:

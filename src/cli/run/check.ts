@@ -3,12 +3,13 @@ import type { Input } from "../../check/inputs.js";
 import { checkOffline, type Outcome } from "../../check/offline.js";
 import { type CheckReport, manifestYaml, type ReportedFinding, toReport } from "../../check/report.js";
 import { isDnsLabel } from "../../check/rules/names.js";
+import type { FormatName } from "../../check/subject.js";
 import { MAX_FILE_BYTES } from "../../check/yaml/limits.js";
 import { decodeText } from "../../text/encoding.js";
 import { type Paint, painter, terminalText } from "../../render/text.js";
 
 export interface CheckFlags {
-  readonly as?: "kubernetes" | "skypilot" | "dask-gateway" | "buildkite" | "pod";
+  readonly as?: FormatName;
   readonly partial?: boolean;
   readonly patch?: readonly string[];
   readonly print?: boolean;

@@ -1,6 +1,5 @@
 /** The demand of Kubernetes' own controllers. */
 import type { Refusal } from "../../model/diagnosis.js";
-import { BUILT_IN_RESOURCES } from "../../resources/index.js";
 import type { ControllerKind, ControllerRecord } from "../../resources/records.js";
 import { count, type Demand, type Failure, failureOf, type OwnedObjects, isActive, wantsNothing } from "../demand.js";
 import { failureSince, lastEventAt, standingRefusal } from "../refusals.js";
@@ -18,10 +17,6 @@ const SHORTFALLS: Readonly<Record<ControllerKind, ShortfallOf>> = {
   DaemonSet: daemonSet,
   Job: job,
 };
-
-export const CONTROLLER_KINDS: readonly string[] = BUILT_IN_RESOURCES.filter(({ type }) => type === "controller").map(
-  ({ kind }) => kind,
-);
 
 /** ReplicaSets and Deployments keep their failure in a condition, which outlasts its events. */
 function reported(controller: ControllerRecord, reason: string): Refusal | undefined {
