@@ -2,12 +2,30 @@
 import type { OperatorReport, Step, Streak } from "../model/diagnosis.js";
 import type { Memory } from "../model/memory.js";
 import type { Seconds } from "../model/values.js";
-import type { AttachmentRecord, ClaimRecord, EventRecord, NodeRecord, PodRecord } from "../resources/records.js";
+import type {
+  AttachmentRecord,
+  ClaimRecord,
+  EventRecord,
+  NodeRecord,
+  PodRecord,
+  QuotaRecord,
+  StorageClassRecord,
+  VolumeRecord,
+} from "../resources/records.js";
 
 /** Look-ups into the rest of the cluster. The engine notes each one, and diagnoses again when its answer changes. */
 export interface Listers {
   /** Whether all of a resource is in view, so that an object that is not found does not exist. */
-  knows(resource: "nodes" | "persistentvolumeclaims" | "volumeattachments" | "events"): boolean;
+  knows(
+    resource:
+      | "nodes"
+      | "persistentvolumeclaims"
+      | "volumeattachments"
+      | "events"
+      | "persistentvolumes"
+      | "storageclasses"
+      | "resourcequotas",
+  ): boolean;
   node(name: string): NodeRecord | undefined;
   /** The same array until a node changes, so it can key a WeakMap. */
   nodes(): readonly NodeRecord[];
@@ -16,6 +34,10 @@ export interface Listers {
   claimEvents(claim: ClaimRecord): readonly EventRecord[];
   claimUsers(namespace: string, claim: string): readonly PodRecord[];
   attachments(volume: string): readonly AttachmentRecord[];
+  volume(name: string): VolumeRecord | undefined;
+  volumes(): readonly VolumeRecord[];
+  storageClasses(): readonly StorageClassRecord[];
+  quotas(namespace: string): readonly QuotaRecord[];
 }
 
 export interface PodFacts {

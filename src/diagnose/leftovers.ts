@@ -18,6 +18,10 @@ const EMPTY_LISTERS: Listers = {
   claimEvents: () => [],
   claimUsers: () => [],
   attachments: () => [],
+  volume: () => undefined,
+  volumes: () => [],
+  storageClasses: () => [],
+  quotas: () => [],
 };
 
 /** The kubelet forgets a container's failures after ten minutes. */

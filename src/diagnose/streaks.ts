@@ -93,8 +93,9 @@ function findingOf({ run, blockers: [mainBlocker] }: RunFailure, namespace: stri
     const summary = `Job ${run.name} ended with ${run.error?.reason ?? "an error"}.`;
     return unexplained(summary, namespace, run);
   }
-  const { type, cause, container, message, hint, command, blockedBy, facts, details, summary } = mainBlocker;
-  const blocker = { type, cause, container, message, hint, command, blockedBy, facts, details };
+  const { type, cause, container, message, hint, command, blockedBy, facts, details, rootCause, fix, summary } =
+    mainBlocker;
+  const blocker = { type, cause, container, message, hint, command, blockedBy, facts, details, rootCause, fix };
   return { blocker, summary, since: run.at, estimated: false, culprits: [] };
 }
 

@@ -1,4 +1,4 @@
-import type { BlockerType, Cause, CulpritKind } from "./vocabulary.js";
+import type { BlockerType, Cause, CulpritKind, EvidenceSource, RootCauseReason } from "./vocabulary.js";
 
 export interface ObjectRef {
   readonly kind: string;
@@ -16,6 +16,25 @@ export interface Detail {
   readonly nodes: number | null;
 }
 
+export interface Evidence {
+  readonly source: EvidenceSource;
+  readonly text: string;
+}
+
+export interface RootCause {
+  readonly reason: RootCauseReason;
+  /** The one object that is at the root, where there is one. */
+  readonly object: ObjectRef | null;
+  /** At most five short items, the decisive one first. */
+  readonly evidence: readonly Evidence[];
+}
+
+export interface Fix {
+  readonly summary: string;
+  /** It changes the cluster, and destroys no data. Null unless one command is the whole fix. */
+  readonly command: string | null;
+}
+
 export interface Blocker {
   readonly type: BlockerType;
   readonly cause: Cause;
@@ -28,6 +47,9 @@ export interface Blocker {
   readonly blockedBy: readonly ObjectRef[];
   readonly facts: Facts;
   readonly details: readonly Detail[];
+  /** Null where holdup does not know. */
+  readonly rootCause: RootCause | null;
+  readonly fix: Fix | null;
 }
 
 /** Something that blocked members can share. */

@@ -104,6 +104,36 @@ export type Cause<Type extends BlockerType = BlockerType> = (typeof CAUSES)[Type
 export const BLOCKER_TYPES = Object.keys(CAUSES) as readonly BlockerType[];
 export const ALL_CAUSES: readonly Cause[] = [...new Set<Cause>([...Object.values(CAUSES).flat(), "Unknown"])];
 
+/** Root causes, by family. A cause says what Kubernetes reported; a reason says what lies behind it. */
+export const REASONS = {
+  Nodes: [
+    "UntoleratedTaint",
+    "NodeCordoned",
+    "NodeDown",
+    "LabelMismatch",
+    "TooLarge",
+    "NodesFull",
+    "Fragmented",
+    "Preempted",
+    "VictimLingers",
+    "AntiAffinity",
+    "AffinityUnmet",
+    "SpreadConstraint",
+    "HostPortHeld",
+    "VolumeElsewhere",
+    "SeveralObstacles",
+    "ScaleUpFailed",
+    "QueueFull",
+  ],
+  Claims: ["VolumeTooSmall", "VolumeAccessMode", "VolumeSelector", "VolumeTaken", "NoDefaultClass", "StorageQuota"],
+} as const;
+export type RootCauseReason = (typeof REASONS)[keyof typeof REASONS][number];
+export const ALL_REASONS: readonly RootCauseReason[] = Object.values(REASONS).flat();
+
+/** The first two are a program's own words. */
+export const EVIDENCE_SOURCES = ["log", "terminationMessage", "event", "spec", "cluster"] as const;
+export type EvidenceSource = (typeof EVIDENCE_SOURCES)[number];
+
 export const ROLLUP_FLAGS = [
   "membershipChanging",
   "membersRestarting",
@@ -140,6 +170,7 @@ export const CULPRIT_KINDS = [
   "webhook",
   "secret",
   "configmap",
+  "taint",
 ] as const;
 export type CulpritKind = (typeof CULPRIT_KINDS)[number];
 

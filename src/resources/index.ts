@@ -7,14 +7,17 @@ import { events } from "./events.js";
 import { jobs } from "./jobs.js";
 import { namespaces } from "./namespaces.js";
 import { nodes } from "./nodes.js";
+import { persistentVolumes } from "./persistent-volumes.js";
 import { pods } from "./pods.js";
 import { replicaSets } from "./replica-sets.js";
 import { replicationControllers } from "./replication-controllers.js";
+import { resourceQuotas } from "./resource-quotas.js";
 import type { ControllerOf } from "./shared/controller.js";
 import { type CustomRecord, customResource } from "./shared/custom.js";
 import type { Declaration } from "./shared/declaration.js";
 import type { Schema } from "./shared/schema.js";
 import { statefulSets } from "./stateful-sets.js";
+import { storageClasses } from "./storage-classes.js";
 import { volumeAttachments } from "./volume-attachments.js";
 
 const DECLARED = [
@@ -31,6 +34,9 @@ const DECLARED = [
   cronJobs,
   replicationControllers,
   namespaces,
+  persistentVolumes,
+  storageClasses,
+  resourceQuotas,
 ] as const;
 
 export {
@@ -41,8 +47,11 @@ export {
   events,
   namespaces,
   nodes,
+  persistentVolumes,
   pods,
   replicaSets,
+  resourceQuotas,
+  storageClasses,
   volumeAttachments,
 };
 

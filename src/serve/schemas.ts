@@ -9,12 +9,14 @@ import type {
   WorkloadFailure,
   WorkloadRef,
 } from "../model/answers.js";
-import type { Blocker, Detail, ObjectRef } from "../model/blocker.js";
+import type { Blocker, Detail, Evidence, Fix, ObjectRef, RootCause } from "../model/blocker.js";
 import {
   ALL_CAUSES,
+  ALL_REASONS,
   BLOCKER_TYPES,
   CONTAINER_STATES,
   CULPRIT_KINDS,
+  EVIDENCE_SOURCES,
   ROLLUP_FLAGS,
   STATES,
   WORKLOAD_PHASES,
@@ -85,6 +87,16 @@ const member: Fields<Member> = {
 
 const detail: Fields<Detail> = { cause: word(ALL_CAUSES), message: text, nodes: orNull(count) };
 const objectRef: Fields<ObjectRef> = { kind: text, namespace: text, name: text };
+const evidence: Fields<Evidence> = { source: word(EVIDENCE_SOURCES), text };
+const rootCause: Fields<RootCause> = {
+  reason: word(ALL_REASONS),
+  object: said(orNull(object(objectRef, ["namespace"])), "The one object that is at the root, where there is one."),
+  evidence: said(listOf(object(evidence)), "At most five items, the decisive one first."),
+};
+const fix: Fields<Fix> = {
+  summary: text,
+  command: said(orNull(text), "It changes the cluster. Null unless one command is the whole fix."),
+};
 const blocker: Fields<Blocker> = {
   type: word(BLOCKER_TYPES),
   cause: word(ALL_CAUSES),
@@ -95,6 +107,8 @@ const blocker: Fields<Blocker> = {
   blockedBy: listOf(object(objectRef, ["namespace"])),
   facts: mapOf({ anyOf: [text, { type: "number" }, yesNo] }),
   details: said(listOf(object(detail)), "Each reason in a scheduler's message."),
+  rootCause: said(orNull(object(rootCause)), "Null where holdup does not know."),
+  fix: orNull(object(fix)),
 };
 
 const timelineEntry: Fields<TimelineEntry> = {

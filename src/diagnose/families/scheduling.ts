@@ -5,13 +5,12 @@ import { clamp } from "../../text/time.js";
 import { kubectl } from "../support/commands.js";
 import { conditionOf, latest } from "../support/pods.js";
 import { aside, lastClauses, list } from "../support/prose.js";
-import { decisive, type Reason, reasonsIn } from "../support/reasons.js";
+import { decisive, reasonsIn } from "../support/reasons.js";
 import { type Draft, type Visit, whenSlow } from "../support/visit.js";
 import { KARPENTER, YUNIKORN_CONDITION, YUNIKORN_REASON } from "../wordings/scheduler.js";
-import { outlookOf } from "./autoscaler.js";
 import { claimByMessage, claimTrouble } from "./claims.js";
 import { readWriteOncePod } from "./holders.js";
-import { accountFor } from "./unschedulable.js";
+import { noNodeFits } from "./no-node.js";
 
 /** The scheduler's latest failure message for a pod that has no node. */
 export function schedulingErrorOf(pod: PodRecord, events: readonly EventRecord[]): string | undefined {
@@ -77,24 +76,6 @@ function ungatedSince({ pod, events, previous, now }: Visit): { since: Seconds; 
   if (since > pod.createdAt || !Object.hasOwn(pod.labels, "kueue.x-k8s.io/managed")) return { since, estimated: false };
   const first = events.reduce((at, event) => (isSchedulingFailure(event) ? Math.min(at, event.firstAt) : at), Infinity);
   return { since: first === Infinity ? since : clamp(first, since, now), estimated: true };
-}
-
-function noNodeFits(visit: Visit, reason: Reason | undefined, reasons: readonly Reason[], since: Seconds): Draft {
-  const { says, ...account } = accountFor(
-    visit,
-    reason?.type === "Unschedulable" ? reason.cause : "Unknown",
-    reason,
-    reasons,
-  );
-  const outlook = outlookOf(visit);
-  return {
-    type: "Unschedulable",
-    ...account,
-    summary: `${says}${outlook ? `; ${outlook.says}` : ""}.`,
-    hint: outlook?.hint ?? account.hint,
-    facts: { ...account.facts, ...outlook?.facts },
-    since,
-  };
 }
 
 /** YuniKorn emits an event when it queues a pod, and may never say why the pod is still waiting. */

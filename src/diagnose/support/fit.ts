@@ -1,7 +1,8 @@
 /** How a pod's spec compares with the cluster's nodes. */
 import { own } from "../../model/objects.js";
-import type { NodeRecord, PodSpec, Requirement, Toleration } from "../../resources/records.js";
+import type { NodeRecord, PodSpec, Toleration } from "../../resources/records.js";
 import { approximateValue } from "../../text/quantity.js";
+import { selects, writeTerms } from "./selectors.js";
 
 type Taint = NodeRecord["taints"][number];
 
@@ -66,32 +67,6 @@ export function requestOf({ containers }: PodSpec, resource: string): number {
   return peak;
 }
 
-function selects({ nodeSelector, nodeAffinity }: PodSpec, node: NodeRecord): boolean {
-  if (!Object.entries(nodeSelector).every(([key, value]) => own(node.labels, key) === value)) return false;
-  return (
-    nodeAffinity.length === 0 || nodeAffinity.some((term) => term.length > 0 && term.every((each) => meets(node, each)))
-  );
-}
-
-function meets(node: NodeRecord, { key, operator, values }: Requirement): boolean {
-  const value = key === "metadata.name" ? node.name : own(node.labels, key);
-  const listed = value !== undefined && values.includes(value);
-  switch (operator) {
-    case "In":
-      return listed;
-    case "NotIn":
-      return !listed;
-    case "Exists":
-      return value !== undefined;
-    case "DoesNotExist":
-      return value === undefined;
-    case "Gt":
-      return Number(value) > Number(values[0]);
-    default:
-      return Number(value) < Number(values[0]);
-  }
-}
-
 function tolerates({ key, operator, value = "", effect }: Toleration, taint: Taint): boolean {
   if ((effect && effect !== taint.effect) || (key && key !== taint.key)) return false;
   return operator === "Exists" || value === (taint.value ?? "");
@@ -125,8 +100,5 @@ function barOf({ tolerations }: PodSpec, nodes: readonly NodeRecord[]): Bar | un
 /** The selector and required affinity in kubectl's notation, or an empty string where there are none. */
 export function selectorOf({ nodeSelector, nodeAffinity }: PodSpec): string {
   const labels = Object.entries(nodeSelector).map(([key, value]) => `${key}=${value}`);
-  const write = ({ key, operator, values }: Requirement): string =>
-    `${key} ${operator.toLowerCase()}${values.length > 0 ? ` (${values.join(",")})` : ""}`;
-  const terms = nodeAffinity.map((term) => term.map(write).join(",")).join(" or ");
-  return [...labels, terms].filter(Boolean).join(",");
+  return [...labels, writeTerms(nodeAffinity)].filter(Boolean).join(",");
 }

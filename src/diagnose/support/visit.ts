@@ -35,6 +35,8 @@ export function toFinding(draft: Draft, command: string): Finding {
       blockedBy: draft.blockedBy ?? NONE,
       facts: withoutGaps(draft.facts ?? {}),
       details: draft.details ?? NONE,
+      rootCause: draft.rootCause ?? null,
+      fix: draft.fix ?? null,
     },
     summary,
     since,

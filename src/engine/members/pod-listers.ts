@@ -1,8 +1,26 @@
 /** The look-ups that a diagnosis may make. */
 import type { Listers } from "../../diagnose/facts.js";
 import type { OperatorReport } from "../../model/diagnosis.js";
-import { claims, customResource, nodes, pods, volumeAttachments } from "../../resources/index.js";
-import type { AttachmentRecord, ClaimRecord, EventRecord, NodeRecord, PodRecord } from "../../resources/records.js";
+import {
+  claims,
+  customResource,
+  nodes,
+  persistentVolumes,
+  pods,
+  resourceQuotas,
+  storageClasses,
+  volumeAttachments,
+} from "../../resources/index.js";
+import type {
+  AttachmentRecord,
+  ClaimRecord,
+  EventRecord,
+  NodeRecord,
+  PodRecord,
+  QuotaRecord,
+  StorageClassRecord,
+  VolumeRecord,
+} from "../../resources/records.js";
 import { OPERATORS } from "../../workloads/adapters/index.js";
 import type { WorkloadEntry } from "../entries.js";
 import { Lister } from "../lister.js";
@@ -37,6 +55,22 @@ export class PodListers extends Lister implements Listers {
 
   attachments(volume: string): readonly AttachmentRecord[] {
     return this.byIndex(volumeAttachments, "volume", volume);
+  }
+
+  volume(name: string): VolumeRecord | undefined {
+    return this.get(persistentVolumes, "", name);
+  }
+
+  volumes(): readonly VolumeRecord[] {
+    return this.list(persistentVolumes);
+  }
+
+  storageClasses(): readonly StorageClassRecord[] {
+    return this.list(storageClasses);
+  }
+
+  quotas(namespace: string): readonly QuotaRecord[] {
+    return this.byIndex(resourceQuotas, "namespace", namespace);
   }
 
   operatorReport(pod: PodRecord, workload: WorkloadEntry): OperatorReport | undefined {

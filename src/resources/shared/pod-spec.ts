@@ -1,8 +1,9 @@
 /** A pod's spec. */
 import { type FieldsOf, message as table } from "../../kube/codec/protobuf/message.js";
 import { type Infer, schema } from "./schema.js";
+import { NODE_SELECTOR, nodeTermsSchema, slimNodeSelector } from "./selectors.js";
 import { sharer } from "./share.js";
-import { count, image, joined, mapAll, NO_ITEMS, scalar, stringMap, text, texts } from "./values.js";
+import { count, image, mapAll, NO_ITEMS, scalar, stringMap, text, texts } from "./values.js";
 
 /** For a message of which only its presence matters. */
 const PRESENT = table({});
@@ -33,11 +34,7 @@ const VOLUME_SOURCE = table({
   ephemeral: [29, PRESENT],
 });
 
-const REQUIREMENT = table({ key: [1, "string"], operator: [2, "string"], values: [3, "string", "list"] });
-const TERM = table({ matchExpressions: [1, REQUIREMENT, "list"], matchFields: [2, REQUIREMENT, "list"] });
-const NODE_AFFINITY = table({
-  requiredDuringSchedulingIgnoredDuringExecution: [1, table({ nodeSelectorTerms: [1, TERM, "list"] })],
-});
+const NODE_AFFINITY = table({ requiredDuringSchedulingIgnoredDuringExecution: [1, NODE_SELECTOR] });
 const TOLERATION = table({
   key: [1, "string"],
   operator: [2, "string"],
@@ -87,9 +84,6 @@ const containerSchema = schema((kit) =>
 );
 export type ContainerSpec = Infer<typeof containerSchema>;
 
-const requirementSchema = schema(({ object, name, names }) => object({ key: name, operator: name, values: names }));
-export type Requirement = Infer<typeof requirementSchema>;
-
 const tolerationSchema = schema(({ object, name }) =>
   object({ key: name.optional(), operator: name.optional(), value: name.optional(), effect: name.optional() }),
 );
@@ -105,8 +99,8 @@ export const podSpecSchema = schema((kit) =>
     schedulerName: kit.name,
     runtimeClass: kit.name.optional(),
     nodeSelector: kit.labels,
-    /** Required node affinity: any one term, all of its requirements. A `matchFields` key stays `metadata.name`. */
-    nodeAffinity: kit.list(kit.list(requirementSchema(kit))),
+    /** The required terms. */
+    nodeAffinity: nodeTermsSchema(kit),
     tolerations: kit.list(tolerationSchema(kit)),
     schedulingGates: kit.names,
     readinessGates: kit.names,
@@ -130,7 +124,7 @@ export function slimPodSpec(spec: RawPodSpec | undefined, podName: string): PodS
     schedulerName: text(spec?.schedulerName) ?? "default-scheduler",
     runtimeClass: text(spec?.runtimeClassName),
     nodeSelector: stringMap(spec?.nodeSelector),
-    nodeAffinity: requiredNodeAffinity(spec?.affinity?.nodeAffinity),
+    nodeAffinity: slimNodeSelector(spec?.affinity?.nodeAffinity?.requiredDuringSchedulingIgnoredDuringExecution),
     tolerations: mapAll(spec?.tolerations, slimToleration),
     schedulingGates: pluck(spec?.schedulingGates, "name"),
     readinessGates: pluck(spec?.readinessGates, "conditionType"),
@@ -182,18 +176,6 @@ function claimsOf(volumes: RawPodSpec["volumes"], podName: string): PodSpec["cla
     if (claim !== undefined) claims.push({ volume, claim });
   }
   return mapAll(claims, (claim) => claim);
-}
-
-function requiredNodeAffinity(affinity: FieldsOf<typeof NODE_AFFINITY> | undefined): PodSpec["nodeAffinity"] {
-  return mapAll(affinity?.requiredDuringSchedulingIgnoredDuringExecution?.nodeSelectorTerms, (term) =>
-    mapAll(joined(term.matchExpressions, term.matchFields), slimRequirement),
-  );
-}
-
-function slimRequirement(raw: FieldsOf<typeof REQUIREMENT>): Requirement {
-  // An empty value is a real one: many nodes carry labels such as node-role.kubernetes.io/worker="".
-  const values = Array.isArray(raw.values) ? mapAll(raw.values, (value) => scalar(value) ?? "") : NO_ITEMS;
-  return { key: text(raw.key) ?? "", operator: text(raw.operator) ?? "", values };
 }
 
 function slimToleration(raw: FieldsOf<typeof TOLERATION>): Toleration {

@@ -2,7 +2,7 @@
  * Between holdup's own types and a state file's. Each mapper names every field that is stored, so nothing else reaches
  * the file. Where the two shapes are alike one mapper serves both ways, and a rename on either side stops it compiling.
  */
-import type { Blocker } from "../../model/blocker.js";
+import type { Blocker, ObjectRef } from "../../model/blocker.js";
 import type { Finding } from "../../model/diagnosis.js";
 import type { Run } from "../../model/endings.js";
 import type { Memory } from "../../model/memory.js";
@@ -21,11 +21,19 @@ function mapValues<From, To>(
   return Object.fromEntries(Object.entries(map).flatMap(([key, value]) => (value ? [[key, convert(value)]] : [])));
 }
 
+const objectRef = ({ kind, namespace, name }: ObjectRef): ObjectRef => ({ kind, namespace, name });
+
 const blocker: BothWays<Blocker, Stored.StoredBlocker> = (value) => {
   const { type, cause, container, message, hint, command, facts } = value;
-  const blockedBy = value.blockedBy.map(({ kind, namespace, name }) => ({ kind, namespace, name }));
+  const blockedBy = value.blockedBy.map(objectRef);
   const details = value.details.map(({ cause, message, nodes }) => ({ cause, message, nodes }));
-  return { type, cause, container, message, hint, command, blockedBy, facts, details };
+  const rootCause = value.rootCause && {
+    reason: value.rootCause.reason,
+    object: value.rootCause.object && objectRef(value.rootCause.object),
+    evidence: value.rootCause.evidence.map(({ source, text }) => ({ source, text })),
+  };
+  const fix = value.fix && { summary: value.fix.summary, command: value.fix.command };
+  return { type, cause, container, message, hint, command, blockedBy, facts, details, rootCause, fix };
 };
 
 const finding: BothWays<Finding, Stored.StoredFinding> = (value) => {

@@ -6,7 +6,15 @@ import { LRUCache } from "lru-cache";
 import { z } from "zod";
 import { cleanImage, cleanMessage } from "../../text/redact.js";
 import { withoutPrograms } from "../../text/secrets/programs.js";
-import { ALL_CAUSES, BLOCKER_TYPES, CONTAINER_STATES, CULPRIT_KINDS, STATES } from "../../model/vocabulary.js";
+import {
+  ALL_CAUSES,
+  ALL_REASONS,
+  BLOCKER_TYPES,
+  CONTAINER_STATES,
+  CULPRIT_KINDS,
+  EVIDENCE_SOURCES,
+  STATES,
+} from "../../model/vocabulary.js";
 
 /** A workload's members have the same messages, and cleaning one takes a tenth of a millisecond. */
 const cleaned = new LRUCache<string, string>({
@@ -33,6 +41,13 @@ const byState = z.record(name, number).readonly();
 const ref = z.object({ group: name, kind: name, name });
 const culprit = z.object({ kind: z.enum(CULPRIT_KINDS).catch("image"), namespace: name.optional(), name: text });
 
+const objectRef = z.object({ kind: name, namespace: name.optional(), name });
+const rootCause = z.object({
+  reason: z.enum(ALL_REASONS),
+  object: objectRef.nullable(),
+  evidence: list(z.object({ source: z.enum(EVIDENCE_SOURCES), text })),
+});
+
 const blocker = z.object({
   type,
   cause,
@@ -40,9 +55,12 @@ const blocker = z.object({
   message: text,
   hint: name,
   command: name,
-  blockedBy: list(z.object({ kind: name, namespace: name.optional(), name })),
+  blockedBy: list(objectRef),
   facts: z.record(name, z.union([text, number, flag]).optional()).readonly(),
   details: list(z.object({ cause, message: text, nodes: number.nullable() })),
+  // Earlier releases wrote neither, and a later one may write a reason that this one does not have.
+  rootCause: rootCause.nullable().catch(null),
+  fix: z.object({ summary: name, command: name.nullable() }).nullable().default(null),
 });
 
 const finding = z.object({
