@@ -4,6 +4,7 @@ import { findResource, type Resource } from "../resources/index.js";
 import type { EventRecord } from "../resources/records.js";
 import type { Delta, ObjectDelta } from "./delta.js";
 import { EventStore, hasMovedPast } from "./event-store.js";
+import { familyOf, Preemptions } from "./preemptions.js";
 import { RecordStore } from "./record-store.js";
 import { SourceHealth } from "./source-health.js";
 
@@ -18,11 +19,13 @@ const UNCHANGED: readonly Delta[] = [];
 
 /** The cluster as it was last seen. `apply` is the only way to write to it. */
 export class Cache {
-  readonly records: Pick<RecordStore, "get" | "find" | "list" | "byIndex" | "indexKeysOf">;
+  readonly records: Pick<RecordStore, "get" | "find" | "list" | "all" | "byIndex" | "indexKeysOf">;
   readonly events: Pick<EventStore, "about" | "named" | "all">;
+  readonly preemptions: Omit<Preemptions, "add">;
   readonly health: Omit<SourceHealth, "apply" | "leaveOutUnlisted">;
   private readonly recordStore: RecordStore;
   private readonly eventStore = new EventStore();
+  private readonly preemptionStore = new Preemptions();
   private readonly sourceHealth = new SourceHealth();
   private readonly byName: ReadonlyMap<string, Resource>;
   private synced = false;
@@ -35,6 +38,7 @@ export class Cache {
     this.byName = new Map(resources.map((resource) => [resource.resource, resource]));
     this.records = this.recordStore = new RecordStore(this.byName);
     this.events = this.eventStore;
+    this.preemptions = this.preemptionStore;
     this.health = this.sourceHealth;
   }
 
@@ -72,6 +76,11 @@ export class Cache {
     const declared = findResource(event.about, this.resources);
     if (!declared?.keepsEvent?.(event)) return UNCHANGED;
     const { resource } = declared;
+    if (declared.type === "pod" && event.reason === "Preempted") {
+      return this.preemptionStore.add(event)
+        ? [{ type: "event", resource, namespace, name: familyOf(name) }]
+        : UNCHANGED;
+    }
     const object = this.recordStore.find(resource, namespace, name);
     if (object?.type === "pod" && hasMovedPast(object, event)) return UNCHANGED;
     return this.eventStore.add(event, object !== undefined)

@@ -13,7 +13,7 @@ export interface ObjectDelta {
   readonly after?: ObjectRecord;
 }
 
-/** There is a new event about the named object. */
+/** There is a new event about the named object. For a preemption, the name is that of the pod's family. */
 export interface EventDelta {
   readonly type: "event";
   readonly resource: string;

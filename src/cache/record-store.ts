@@ -100,7 +100,7 @@ export class RecordStore {
     return [...gone].flatMap((record) => this.delete(resource, record));
   }
 
-  private *all({ resource, namespace }: Scope): Generator<ObjectRecord> {
+  *all({ resource, namespace }: Scope): Generator<ObjectRecord> {
     for (const [name, records] of this.tables.get(resource) ?? []) {
       if (namespace === "" || namespace === name) yield* records.values();
     }

@@ -12,6 +12,7 @@ import type {
   StorageClassRecord,
   VolumeRecord,
 } from "../resources/records.js";
+import type { Snapshot } from "./placement/snapshot.js";
 
 /** Look-ups into the rest of the cluster. The engine notes each one, and diagnoses again when its answer changes. */
 export interface Listers {
@@ -27,8 +28,12 @@ export interface Listers {
       | "resourcequotas",
   ): boolean;
   node(name: string): NodeRecord | undefined;
-  /** The same array until a node changes, so it can key a WeakMap. */
-  nodes(): readonly NodeRecord[];
+  /** All nodes, with their pods. It is costly, so only for a pod that the scheduler has refused. */
+  snapshot(): Snapshot;
+  /** The `Preempted` events of pods that are named like this one, which may be gone. Oldest first. */
+  preemptionsNear(pod: PodRecord): readonly EventRecord[];
+  /** The Deployment whose template, if it is changed, replaces this pod. */
+  deploymentOf(pod: PodRecord): string | undefined;
   claim(namespace: string, name: string): ClaimRecord | undefined;
   /** Oldest first by `lastAt`; kept after the cluster has expired them. */
   claimEvents(claim: ClaimRecord): readonly EventRecord[];

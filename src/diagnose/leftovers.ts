@@ -5,6 +5,7 @@ import type { ContainerStatus, ControllerRecord, EventRecord, PodRecord } from "
 import type { Seconds } from "../model/values.js";
 import { diagnoseAbsence } from "./families/absence.js";
 import { diagnosePod } from "./pod.js";
+import { NO_NODES } from "./placement/snapshot.js";
 import { latest } from "./support/pods.js";
 import { imageIn } from "./support/pulls.js";
 import { capture } from "./support/wording.js";
@@ -13,7 +14,9 @@ import { capture } from "./support/wording.js";
 const EMPTY_LISTERS: Listers = {
   knows: () => false,
   node: () => undefined,
-  nodes: () => [],
+  snapshot: () => NO_NODES,
+  preemptionsNear: () => [],
+  deploymentOf: () => undefined,
   claim: () => undefined,
   claimEvents: () => [],
   claimUsers: () => [],

@@ -1,6 +1,7 @@
 import type { Cache } from "../cache/cache.js";
 import type { Clock } from "./clock.js";
 import type { MemberStore } from "./members/member-store.js";
+import type { Occupancy } from "./members/occupancy.js";
 import type { OwnerIndex } from "./owner-index.js";
 import type { Restored } from "./restored.js";
 import type { Settings } from "./settings.js";
@@ -11,6 +12,7 @@ export interface Context {
   readonly clock: Clock;
   readonly cache: Cache;
   readonly members: MemberStore;
+  readonly occupancy: Pick<Occupancy, "snapshot">;
   readonly owners: Pick<OwnerIndex, "controller" | "workloadOf" | "workloadFor">;
   readonly restored: Restored;
 }

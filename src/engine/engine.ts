@@ -9,6 +9,7 @@ import { Clock } from "./clock.js";
 import { Dependencies } from "./dependencies.js";
 import type { WorkloadEntry } from "./entries.js";
 import { isChange, MemberStore } from "./members/member-store.js";
+import { Occupancy } from "./members/occupancy.js";
 import { PodReconciler } from "./members/pod-reconciler.js";
 import { type ControllerChange, OwnerIndex } from "./owner-index.js";
 import type { Restored } from "./restored.js";
@@ -48,6 +49,7 @@ export class Engine {
   readonly owners: OwnerIndex;
   readonly desiredStates: DesiredStates;
   private readonly inbox: Inbox;
+  private readonly occupancy: Occupancy;
   private readonly podReconciler: PodReconciler;
   private readonly workloadReconciler: WorkloadReconciler;
   private readonly podQueue = new WorkQueue<Task>();
@@ -67,7 +69,9 @@ export class Engine {
     this.members = new MemberStore(settings, this.clock);
     this.owners = new OwnerIndex(cache.resources, settings.groupings, this.members, this.workloads);
     this.inbox = new Inbox(this.clock);
-    const context = { settings, cache, restored, clock: this.clock, members: this.members, owners: this.owners };
+    this.occupancy = new Occupancy(cache, (pod) => this.owners.workloadRefOf(pod));
+    const { clock, members, owners, occupancy } = this;
+    const context = { settings, cache, restored, clock, members, owners, occupancy };
     this.desiredStates = new DesiredStates(context, this.inbox);
     this.podReconciler = new PodReconciler(context);
     this.workloadReconciler = new WorkloadReconciler(context, this.workloads, this.desiredStates, this.inbox);
@@ -86,18 +90,20 @@ export class Engine {
   dueAt(): Seconds {
     if (!this.synced) return Infinity;
     if (this.clock.readyAt === undefined || this.clock.wasSetBack) return 0;
-    return Math.min(this.podQueue.dueAt(), this.workloadQueue.dueAt());
+    return Math.min(this.podQueue.dueAt(), this.workloadQueue.dueAt(), this.occupancy.dueAt());
   }
 
   /** Does one turn of the work that is due. Pods come first, so that a workload never misses one that is there. */
   work(): readonly Transition[] {
     const now = this.clock.now();
+    if (this.occupancy.dueAt() <= now || this.clock.wasSetBack) this.wakeRefusedPods(now);
     if (this.clock.wasSetBack) this.queueEverything();
     for (let cost = 0; cost < TURN; cost++) {
       const pod = this.podQueue.take(now);
       const workload = pod ? undefined : this.workloadQueue.take(now);
       if (pod) {
         this.reconcilePod(pod);
+        cost += this.occupancy.takeWork();
       } else if (workload) {
         this.reconcileWorkload(workload, now);
         cost += workload.members.size / 10;
@@ -122,6 +128,7 @@ export class Engine {
 
   private objectChanged(delta: ObjectDelta): void {
     const record = delta.after ?? delta.before;
+    this.occupancy.follow(delta);
     if (record?.type === "pod") this.podChanged(record);
     if (record?.type === "controller" || record?.type === "custom") {
       this.followControllers(delta.after ? this.owners.put(record) : this.owners.delete(record));
@@ -140,6 +147,7 @@ export class Engine {
     const { resource, before, after } = delta;
     this.outbox.push({ ...delta, type: "source", initial: this.clock.readyAt === undefined });
     if (before.current !== after.current || before.trusted !== after.trusted) this.wake(topics.health(resource));
+    if (resource === "nodes" && before.trusted !== after.trusted) this.occupancy.invalidate();
     if (resource !== "pods" || !after.current) return;
     this.podQueue.unpark();
     this.workloadQueue.unpark();
@@ -161,6 +169,11 @@ export class Engine {
       const workload = this.workloads.get(id);
       if (workload) this.workloadQueue.push(workload);
     }
+  }
+
+  private wakeRefusedPods(now: Seconds): void {
+    this.occupancy.markWoken(now, this.podDependencies.readersOf(topics.occupancy).length > 0);
+    this.wake(topics.occupancy);
   }
 
   /** After the clock was set back, each member and workload moves its own times out of the future. */

@@ -1,3 +1,4 @@
+import type { ObjectRef } from "../model/blocker.js";
 import { findResource, type Resource } from "../resources/index.js";
 import type { OwnerRef, PodRecord } from "../resources/records.js";
 import type { Controller } from "../workloads/demand.js";
@@ -47,6 +48,12 @@ export class OwnerIndex {
   /** Of a controller or a pod. */
   workloadOf(uid: string): WorkloadEntry | undefined {
     return this.byController.get(uid) ?? this.members.get(uid)?.workload;
+  }
+
+  /** The name of a pod's workload. Unlike `workloadFor`, it makes none. */
+  workloadRefOf(pod: PodRecord): Required<ObjectRef> {
+    const { kind, name } = this.byController.get(pod.owner?.uid ?? "")?.ref ?? rootWorkload(pod, this.groupings);
+    return { kind, namespace: pod.namespace, name };
   }
 
   /** Where an object belongs now. */

@@ -13,6 +13,8 @@ export const topics = {
   index: indexKey,
   events: (resource: string, namespace: string, name: string): string => `events of ${resource}/${namespace}/${name}`,
   health: (resource: string): string => (healthTopics[resource] ??= `health of ${resource}`),
+  /** The nodes, and what the pods on them take. */
+  occupancy: "occupancy",
   /** Which workload an owner belongs to. It may not be in the cache yet. */
   owner: (uid: string): string => `owner ${uid}`,
   /** The members that others of a workload wait for. */

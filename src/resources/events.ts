@@ -84,6 +84,7 @@ const USEFUL_NORMAL = new Set([
   "TriggeredScaleUp",
   "NotTriggerScaleUp",
   "Nominated",
+  "Preempted",
   // YuniKorn's.
   "Scheduling",
   "Informational",

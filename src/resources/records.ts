@@ -12,6 +12,7 @@ export type { PodRecord } from "./pods.js";
 export type { ContainerStatus, Termination } from "./shared/container-status.js";
 export type { CustomRecord } from "./shared/custom.js";
 export type { Condition, Meta, OwnedMeta, OwnerRef } from "./shared/meta.js";
+export type { AffinityTerm, HostPort, SpreadConstraint } from "./shared/placement.js";
 export type { ContainerSpec, PodSpec, Toleration } from "./shared/pod-spec.js";
 export type { NodeTerms, Requirement } from "./shared/selectors.js";
 export type { VolumeRecord } from "./persistent-volumes.js";

@@ -1,3 +1,4 @@
+import { NO_NODES, NodeInfo, Snapshot } from "../../src/diagnose/placement/snapshot.js";
 import { diagnosePod } from "../../src/diagnose/index.js";
 import type { Diagnosis } from "../../src/model/diagnosis.js";
 import type { PodFacts, Listers } from "../../src/diagnose/facts.js";
@@ -143,10 +144,14 @@ export function factsOf(
   { nodes, claims, claimEvents, attachments, pods, ...rest }: World = {},
 ): PodFacts {
   const inView = { nodes, persistentvolumeclaims: claims, volumeattachments: attachments, events: [] };
+  const infos = (nodes ?? []).map((node) => new NodeInfo(node, pods?.filter((each) => each.node === node.name) ?? []));
+  const snapshot = new Snapshot(nodes ?? [], infos, { ...NO_NODES.source, coverage: "cluster" });
   const cluster: Listers = {
     knows: (resource) => inView[resource] !== undefined,
     node: (name) => nodes?.find((each) => each.name === name),
-    nodes: () => nodes ?? [],
+    snapshot: () => snapshot,
+    preemptionsNear: () => [],
+    deploymentOf: () => undefined,
     claim: (_, name) => claims?.find((each) => each.name === name),
     claimEvents: () => claimEvents ?? [],
     claimUsers: (_, name) =>

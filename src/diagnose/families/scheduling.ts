@@ -65,7 +65,7 @@ export function unscheduled(visit: Visit): Draft | undefined {
         since,
       });
     default:
-      return complete(noNodeFits(visit, reason, reasons, since));
+      return complete(noNodeFits(visit, message ?? "", reasons, since));
   }
 }
 

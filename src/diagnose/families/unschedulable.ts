@@ -1,10 +1,12 @@
-/** Unschedulable: the scheduler's reason in plain words, beside what the nodes offer. */
+/** The scheduler's reason in plain words, beside what the nodes offer. It is the answer where no verdict can be trusted. */
 import type { Cause } from "../../model/vocabulary.js";
 import { describeNode, kubectl, kubectlOn } from "../support/commands.js";
-import { type Bar, type Fit, fitOf, requestOf, selectorOf } from "../support/fit.js";
+import { type Bar, type Fit, fitOf, requestOf } from "../support/fit.js";
+import { selectorOf } from "../support/selectors.js";
+import { CONDITION_TAINT } from "../placement/taints.js";
 import { conditionOf } from "../support/pods.js";
 import { aside, list } from "../support/prose.js";
-import { formatQuantity } from "../../text/quantity.js";
+import { nounOf, quantityOf } from "../placement/requests.js";
 import { decisive, type Reason } from "../support/reasons.js";
 import { culprit, type Draft, type Visit } from "../support/visit.js";
 import { capture } from "../support/wording.js";
@@ -37,7 +39,7 @@ const PLACEMENT_CAUSES = new Set<NodeCause>(["NodeCordoned", "NodeNotReady", "Ta
 
 /** A dump may hold only some nodes. It is taken as complete if it has as many as the scheduler counted. */
 function seesAllNodes({ pod, cluster }: Visit): boolean {
-  const { length } = cluster.nodes();
+  const { length } = cluster.snapshot().nodes;
   const counted = conditionOf(pod, "PodScheduled")?.message?.startsWith(`0/${length} nodes `) === true;
   return length > 0 && (cluster.knows("nodes") || counted);
 }
@@ -48,7 +50,8 @@ export function accountFor(
   reason: Reason | undefined,
   reasons: readonly Reason[],
 ): Account {
-  const fit = (): Fit | undefined => (seesAllNodes(visit) ? fitOf(visit.pod.spec, visit.cluster.nodes()) : undefined);
+  const fit = (): Fit | undefined =>
+    seesAllNodes(visit) ? fitOf(visit.pod.spec, visit.cluster.snapshot().nodes) : undefined;
   if (reason?.resource && cause.startsWith("Insufficient")) return shortage(visit, cause, reason.resource, fit());
   if (PLACEMENT_CAUSES.has(cause)) return placement(visit, cause, reasons, fit());
   if (cause === "VolumeNodeAffinity") return volumeAffinityConflict(visit);
@@ -80,9 +83,9 @@ function volumeAffinityConflict({ pod, cluster }: Visit): Account {
 function shortage({ pod }: Visit, cause: NodeCause, resource: string, fit: Fit | undefined): Account {
   const amount = requestOf(pod.spec, resource);
   const most = fit?.matching.length ? fit.mostOf(resource) : undefined;
-  const requested = amount > 0 ? formatQuantity(resource, amount) : undefined;
-  const largest = most === undefined ? undefined : formatQuantity(resource, most);
-  const noun = resource === "cpu" ? "CPU" : resource;
+  const requested = amount > 0 ? quantityOf(resource, amount) : undefined;
+  const largest = most === undefined ? undefined : quantityOf(resource, most);
+  const noun = nounOf(resource);
   const asks = `The pod requests ${requested ? `${requested} ${noun}` : noun}`;
   const common = {
     cause,
@@ -120,10 +123,6 @@ function placement({ pod }: Visit, cause: NodeCause, reasons: readonly Reason[],
     command: kubectl("get", "nodes", ...(cause === "NodeAffinity" ? ["--show-labels"] : [])),
   };
 }
-
-/** Taints that report a node's condition, and are lifted when it passes. */
-const CONDITION_TAINT =
-  /^node\.(?:kubernetes\.io\/(?:\w+-pressure|network-unavailable)|cloudprovider\.kubernetes\.io\/uninitialized)|\/agent-not-ready/;
 
 function tainted(taints: readonly string[], facts: Account["facts"]): Account {
   const conditionTaint = taints.find((taint) => CONDITION_TAINT.test(taint));

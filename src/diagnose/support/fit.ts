@@ -1,10 +1,9 @@
 /** How a pod's spec compares with the cluster's nodes. */
 import { own } from "../../model/objects.js";
-import type { NodeRecord, PodSpec, Toleration } from "../../resources/records.js";
-import { approximateValue } from "../../text/quantity.js";
-import { selects, writeTerms } from "./selectors.js";
-
-type Taint = NodeRecord["taints"][number];
+import type { NodeRecord, PodSpec } from "../../resources/records.js";
+import { requestsOf, unitsOf } from "../placement/requests.js";
+import { CORDON, nameOf, NOT_READY, repels, type Taint } from "../placement/taints.js";
+import { selects } from "./selectors.js";
 
 export interface Fit {
   /** The nodes that the pod's selector and affinity allow. */
@@ -38,46 +37,23 @@ function computeFit(spec: PodSpec, nodes: readonly NodeRecord[]): Fit {
     matching,
     barred: barOf(spec, matching),
     mostOf(resource) {
-      const most =
-        largest.get(resource) ?? matching.reduce((top, node) => Math.max(top, amountOf(node.allocatable, resource)), 0);
+      const most = largest.get(resource) ?? matching.reduce((top, node) => Math.max(top, amountOf(node, resource)), 0);
       largest.set(resource, most);
       return most;
     },
   };
 }
 
-function amountOf(amounts: NodeRecord["allocatable"], resource: string): number {
-  return toMillis(approximateValue(own(amounts, resource) ?? "0") ?? 0);
+function amountOf({ allocatable }: NodeRecord, resource: string): number {
+  return unitsOf(resource, own(allocatable, resource));
 }
 
-/** Kubernetes counts in thousandths. As bare floats, 100m and 200m would not fit in 300m. */
-function toMillis(amount: number): number {
-  return Math.round(amount * 1000) / 1000;
+export function requestOf(spec: PodSpec, resource: string): number {
+  return requestsOf(spec).get(resource) ?? 0;
 }
-
-/** As the scheduler counts: sidecars run beside everything after them, and init containers one at a time. */
-export function requestOf({ containers }: PodSpec, resource: string): number {
-  let running = 0;
-  let peak = 0;
-  for (const { role, requests } of containers) {
-    const total = toMillis(running + amountOf(requests, resource));
-    peak = Math.max(peak, total);
-    if (role !== "init") running = total;
-  }
-  return peak;
-}
-
-function tolerates({ key, operator, value = "", effect }: Toleration, taint: Taint): boolean {
-  if ((effect && effect !== taint.effect) || (key && key !== taint.key)) return false;
-  return operator === "Exists" || value === (taint.value ?? "");
-}
-
-const NOT_READY = { key: "node.kubernetes.io/not-ready", effect: "NoSchedule" };
-const CORDON = { key: "node.kubernetes.io/unschedulable", effect: "NoSchedule" };
 
 function barOf({ tolerations }: PodSpec, nodes: readonly NodeRecord[]): Bar | undefined {
-  const blocksPod = (taint: Taint): boolean =>
-    taint.effect !== "PreferNoSchedule" && !tolerations.some((each) => tolerates(each, taint));
+  const blocksPod = (taint: Taint): boolean => repels(taint, tolerations);
   const groups = { NodeNotReady: [] as string[], NodeCordoned: [] as string[], Taint: [] as string[] };
   const taints = new Set<string>();
   for (const node of nodes) {
@@ -89,16 +65,10 @@ function barOf({ tolerations }: PodSpec, nodes: readonly NodeRecord[]): Bar | un
     else if (own.length === 0) return undefined;
     else {
       groups.Taint.push(node.name);
-      for (const { key, value } of own) taints.add(value ? `${key}=${value}` : key);
+      for (const taint of own) taints.add(nameOf(taint));
     }
   }
   // Dead and cordoned nodes come first: a taint is usually deliberate, so those are the nodes that the pod waits for.
   const cause = (["NodeNotReady", "NodeCordoned", "Taint"] as const).find((each) => groups[each].length > 0);
   return cause && { cause, nodes: groups[cause].sort(), taints: [...taints].sort() };
-}
-
-/** The selector and required affinity in kubectl's notation, or an empty string where there are none. */
-export function selectorOf({ nodeSelector, nodeAffinity }: PodSpec): string {
-  const labels = Object.entries(nodeSelector).map(([key, value]) => `${key}=${value}`);
-  return [...labels, writeTerms(nodeAffinity)].filter(Boolean).join(",");
 }

@@ -42,9 +42,30 @@ export function selects({ nodeSelector, nodeAffinity }: PodSpec, node: NodeRecor
   return meetsTerms(node, nodeAffinity);
 }
 
+export function selectorRequirements({ nodeSelector }: PodSpec): Requirement[] {
+  return Object.entries(nodeSelector).map(([key, value]) => ({ key, operator: "In", values: [value] }));
+}
+
+/** Those of the node selector, and of every term of the node affinity. */
+export function requirementsOf(spec: PodSpec): Requirement[] {
+  return [...selectorRequirements(spec), ...spec.nodeAffinity.flat()];
+}
+
+/** `pool=gpu`, `zone in (a,b)`. */
+export function writeRequirement(requirement: Requirement): string {
+  const { key, operator, values } = requirement;
+  return operator === "In" && values.length === 1 ? `${key}=${values.join()}` : writeTerms([[requirement]]);
+}
+
 /** In kubectl's notation. */
 export function writeTerms(terms: NodeTerms): string {
   const write = ({ key, operator, values }: Requirement): string =>
     `${key} ${operator.toLowerCase()}${values.length > 0 ? ` (${values.join(",")})` : ""}`;
   return terms.map((term) => term.map(write).join(",")).join(" or ");
+}
+
+/** The selector and required affinity in kubectl's notation, or an empty string where there are none. */
+export function selectorOf({ nodeSelector, nodeAffinity }: PodSpec): string {
+  const labels = Object.entries(nodeSelector).map(([key, value]) => `${key}=${value}`);
+  return [...labels, writeTerms(nodeAffinity)].filter(Boolean).join(",");
 }

@@ -1,9 +1,13 @@
 /** The look-ups that a diagnosis may make. */
+import { familyOf } from "../../cache/preemptions.js";
+import type { Snapshot } from "../../diagnose/placement/snapshot.js";
 import type { Listers } from "../../diagnose/facts.js";
 import type { OperatorReport } from "../../model/diagnosis.js";
 import {
   claims,
   customResource,
+  deployments,
+  replicaSets,
   nodes,
   persistentVolumes,
   pods,
@@ -22,6 +26,8 @@ import type {
   VolumeRecord,
 } from "../../resources/records.js";
 import { OPERATORS } from "../../workloads/adapters/index.js";
+import { isOutdated } from "../../workloads/revisions.js";
+import type { Context } from "../context.js";
 import type { WorkloadEntry } from "../entries.js";
 import { Lister } from "../lister.js";
 import { topics } from "../topics.js";
@@ -29,6 +35,13 @@ import { topics } from "../topics.js";
 const REPORTING = OPERATORS.map((operator) => ({ operator, resource: customResource(operator.resource) }));
 
 export class PodListers extends Lister implements Listers {
+  constructor(
+    private readonly context: Context,
+    namespace: string,
+  ) {
+    super(context.cache, namespace);
+  }
+
   knows(resource: string): boolean {
     return this.isTrusted(resource) && this.wasListed(resource);
   }
@@ -37,8 +50,23 @@ export class PodListers extends Lister implements Listers {
     return this.get(nodes, "", name);
   }
 
-  nodes(): readonly NodeRecord[] {
-    return this.list(nodes);
+  snapshot(): Snapshot {
+    this.note(topics.occupancy);
+    return this.context.occupancy.snapshot(this.context.clock.now());
+  }
+
+  preemptionsNear({ namespace, name }: PodRecord): readonly EventRecord[] {
+    this.note(topics.events(pods.resource, namespace, familyOf(name)));
+    return this.context.cache.preemptions.near(namespace, name);
+  }
+
+  deploymentOf({ namespace, owner, labels }: PodRecord): string | undefined {
+    const replicaSet = owner?.kind === replicaSets.kind ? this.get(replicaSets, namespace, owner.name) : undefined;
+    const above = replicaSet?.owner;
+    const deployment = above?.kind === deployments.kind ? this.get(deployments, namespace, above.name) : undefined;
+    // An operator would undo a change to a Deployment of its own.
+    if (!replicaSet || !deployment || deployment.owner || deployment.suspended) return undefined;
+    return isOutdated(labels, replicaSet, deployment) ? undefined : deployment.name;
   }
 
   claim(namespace: string, name: string): ClaimRecord | undefined {

@@ -34,7 +34,7 @@ export class PodReconciler {
   private diagnose(pod: PodRecord, known: MemberEntry | undefined): Result {
     const { settings, clock, cache, members, owners, restored } = this.context;
     const now = clock.now();
-    const listers = new PodListers(cache, pod.namespace);
+    const listers = new PodListers(this.context, pod.namespace);
     const { workload, followsOwner } = owners.workloadFor(pod);
     if (followsOwner && pod.owner) listers.note(topics.owner(pod.owner.uid));
     const events = listers.ownEvents("Pod", pod);

@@ -1,9 +1,11 @@
 /** A pod's spec. */
 import { type FieldsOf, message as table } from "../../kube/codec/protobuf/message.js";
+import { affinityTermSchema, CONTAINER_PORT, hostPortSchema, POD_AFFINITY, slimAffinity } from "./placement.js";
+import { slimHostPorts, slimSpread, SPREAD_CONSTRAINT, spreadSchema } from "./placement.js";
 import { type Infer, schema } from "./schema.js";
 import { NODE_SELECTOR, nodeTermsSchema, slimNodeSelector } from "./selectors.js";
 import { sharer } from "./share.js";
-import { count, image, mapAll, NO_ITEMS, scalar, stringMap, text, texts } from "./values.js";
+import { count, image, integer, mapAll, NO_ITEMS, scalar, stringMap, text, texts } from "./values.js";
 
 /** For a message of which only its presence matters. */
 const PRESENT = table({});
@@ -22,6 +24,7 @@ const CONTAINER = table({
   // Taken as bytes and never kept: a "$(" in the first shows that the program in a start error came from a variable.
   command: [3, "bytes", "list"],
   args: [4, "bytes", "list"],
+  ports: [6, CONTAINER_PORT, "list"],
   resources: [8, table({ limits: [1, "quantity", "map"], requests: [2, "quantity", "map"] })],
   readinessProbe: [11, PROBE],
   lifecycle: [12, table({ postStart: [1, PRESENT] })],
@@ -40,6 +43,7 @@ const TOLERATION = table({
   operator: [2, "string"],
   value: [3, "string"],
   effect: [4, "string"],
+  tolerationSeconds: [5, "int"],
 });
 
 export const POD_SPEC = table({
@@ -49,14 +53,21 @@ export const POD_SPEC = table({
   nodeSelector: [7, "string", "map"],
   nodeName: [10, "string"],
   imagePullSecrets: [15, NAMED, "list"],
-  affinity: [18, table({ nodeAffinity: [1, NODE_AFFINITY] })],
+  affinity: [
+    18,
+    table({ nodeAffinity: [1, NODE_AFFINITY], podAffinity: [2, POD_AFFINITY], podAntiAffinity: [3, POD_AFFINITY] }),
+  ],
   schedulerName: [19, "string"],
   initContainers: [20, CONTAINER, "list"],
   tolerations: [22, TOLERATION, "list"],
+  priority: [25, "int"],
   readinessGates: [28, table({ conditionType: [1, "string"] }), "list"],
   runtimeClassName: [29, "string"],
+  overhead: [32, "quantity", "map"],
+  topologySpreadConstraints: [33, SPREAD_CONSTRAINT, "list"],
   schedulingGates: [38, NAMED, "list"],
   resourceClaims: [39, table({ name: [1, "string"], resourceClaimName: [3, "string"] }), "list"],
+  resources: [40, table({ requests: [2, "quantity", "map"] })],
 });
 export type RawPodSpec = FieldsOf<typeof POD_SPEC>;
 
@@ -80,12 +91,19 @@ const containerSchema = schema((kit) =>
     /** Its own policy, which overrides the pod's. A sidecar's is told by `role`. */
     restartPolicy: kit.name.optional(),
     hasPostStart: kit.flag,
+    hostPorts: kit.list(hostPortSchema(kit)).optional(),
   }),
 );
 export type ContainerSpec = Infer<typeof containerSchema>;
 
-const tolerationSchema = schema(({ object, name }) =>
-  object({ key: name.optional(), operator: name.optional(), value: name.optional(), effect: name.optional() }),
+const tolerationSchema = schema(({ object, name, integer }) =>
+  object({
+    key: name.optional(),
+    operator: name.optional(),
+    value: name.optional(),
+    effect: name.optional(),
+    tolerationSeconds: integer.optional(),
+  }),
 );
 export type Toleration = Infer<typeof tolerationSchema>;
 
@@ -107,6 +125,16 @@ export const podSpecSchema = schema((kit) =>
     pullSecrets: kit.names,
     /** Its ResourceClaims' names; for one made from a template, the pod's own name for it. Absent when there are none. */
     deviceClaims: kit.names.optional(),
+    /** Absent for 0. */
+    priority: kit.integer.optional(),
+    /** What its runtime class adds to its requests. */
+    overhead: kit.labels.optional(),
+    /** Those of the pod as a whole. */
+    podRequests: kit.labels.optional(),
+    /** The required terms and the hard constraints. */
+    podAffinity: kit.list(affinityTermSchema(kit)).optional(),
+    podAntiAffinity: kit.list(affinityTermSchema(kit)).optional(),
+    spread: kit.list(spreadSchema(kit)).optional(),
   }),
 );
 export type PodSpec = Infer<typeof podSpecSchema>;
@@ -130,6 +158,12 @@ export function slimPodSpec(spec: RawPodSpec | undefined, podName: string): PodS
     readinessGates: pluck(spec?.readinessGates, "conditionType"),
     pullSecrets: pluck(spec?.imagePullSecrets, "name"),
     deviceClaims: deviceClaimsOf(spec?.resourceClaims),
+    priority: integer(spec?.priority) || undefined,
+    overhead: spec?.overhead && stringMap(spec.overhead),
+    podRequests: spec?.resources?.requests && stringMap(spec.resources.requests),
+    podAffinity: slimAffinity(spec?.affinity?.podAffinity),
+    podAntiAffinity: slimAffinity(spec?.affinity?.podAntiAffinity),
+    spread: slimSpread(spec?.topologySpreadConstraints),
   });
 }
 
@@ -155,6 +189,7 @@ function slimContainer(raw: FieldsOf<typeof CONTAINER>, role: ContainerSpec["rol
     readinessRound: readinessProbe && roundOf(readinessProbe),
     restartPolicy: role === "sidecar" ? undefined : text(raw.restartPolicy),
     hasPostStart: raw.lifecycle?.postStart !== undefined,
+    hostPorts: slimHostPorts(raw.ports),
   };
 }
 
@@ -179,5 +214,11 @@ function claimsOf(volumes: RawPodSpec["volumes"], podName: string): PodSpec["cla
 }
 
 function slimToleration(raw: FieldsOf<typeof TOLERATION>): Toleration {
-  return { key: text(raw.key), operator: text(raw.operator), value: text(raw.value), effect: text(raw.effect) };
+  return {
+    key: text(raw.key),
+    operator: text(raw.operator),
+    value: text(raw.value),
+    effect: text(raw.effect),
+    tolerationSeconds: integer(raw.tolerationSeconds),
+  };
 }

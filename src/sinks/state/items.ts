@@ -11,7 +11,7 @@ export interface Stateful {
 
 /** Yields undefined for what needs no saving, so that a writer can pause anywhere. The engine may move on meanwhile. */
 export function* savedItems({ engine, departed }: Stateful): Generator<SavedItem | undefined> {
-  const { health, events } = engine.cache;
+  const { health, events, preemptions } = engine.cache;
   for (const { namespace, blindSince } of health.namespaces()) {
     const since = health.isUnlisted(namespace) ? engine.restored.lastSeenAt(namespace) : blindSince;
     if (namespace !== "" && since !== undefined) yield { unseen: { namespace, since } };
@@ -23,6 +23,7 @@ export function* savedItems({ engine, departed }: Stateful): Generator<SavedItem
     yield troubles && { workload: { namespace, ref, labels, troubles } };
   }
   for (const event of events.all()) yield { event };
+  for (const event of preemptions.all()) yield { event };
   for (const each of [...departed]) yield { departed: each };
 }
 

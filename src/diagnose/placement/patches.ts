@@ -1,0 +1,38 @@
+/** Commands that change a pod's spec. Most of it cannot be changed in place, so they patch its Deployment. */
+import type { Toleration } from "../../resources/records.js";
+import { kubectlOn } from "../support/commands.js";
+import type { Target } from "./obstacles/obstruction.js";
+import { meansDown, type Taint, tolerationFor } from "./taints.js";
+
+function patchTemplate({ pod, deployment }: Target, spec: object): string | undefined {
+  if (deployment === undefined) return undefined;
+  const patch = JSON.stringify({ spec: { template: { spec } } });
+  return kubectlOn(["patch", "deployment"], [deployment], "-n", pod.namespace, "--type", "merge", "-p", patch);
+}
+
+/** Admission gives these to every pod that lacks them. */
+function isDefault({ key = "", effect = "", tolerationSeconds }: Toleration): boolean {
+  return meansDown({ key, effect }) && effect === "NoExecute" && tolerationSeconds === 300;
+}
+
+export function addTolerations(target: Target, taints: readonly Taint[]): string | undefined {
+  const { owner, name, namespace, spec } = target.pod;
+  const added = taints.map(tolerationFor);
+  // A merge patch replaces the whole list, so it has to repeat what is there.
+  if (owner)
+    return patchTemplate(target, { tolerations: [...spec.tolerations.filter((each) => !isDefault(each)), ...added] });
+  const patch =
+    spec.tolerations.length > 0
+      ? added.map((value) => ({ op: "add", path: "/spec/tolerations/-", value }))
+      : [{ op: "add", path: "/spec/tolerations", value: added }];
+  return kubectlOn(["patch", "pod"], [name], "-n", namespace, "--type", "json", "-p", JSON.stringify(patch));
+}
+
+/** A key whose value is null is removed. */
+export function changeSelector(
+  target: Target,
+  nodeSelector: Readonly<Record<string, string | null>>,
+): string | undefined {
+  // A runtime class adds a selector of its own, which the template cannot override.
+  return target.pod.spec.runtimeClass ? undefined : patchTemplate(target, { nodeSelector });
+}
