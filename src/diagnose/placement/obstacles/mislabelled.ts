@@ -73,7 +73,9 @@ export function mislabelled(standoff: Standoff): Obstruction | undefined {
         ? `The nodes that the pod's selector allows cannot take it, and node ${node.name}, which could, does not match ${wanted}`
         : `No ${noun} matches all of the pod's selector at once; node ${node.name} fails only ${wanted}`,
     clause: `does not match ${wanted}`,
-    remedy: meant ? `change ${wanted} to ${meant.join("=")}` : `drop ${wanted} from the pod's selector or affinity`,
+    remedy: meant
+      ? `change ${wanted} to ${meant.join("=")}`
+      : `relabel node ${node.name}, or drop ${wanted} from the pod's selector or affinity`,
     hint: meant
       ? `Correct the selector: ${wanted} looks like a slip for ${meant.join("=")}.`
       : `Correct the selector if ${wanted} is a mistake. If it is right, relabel a node or add one that matches.`,
