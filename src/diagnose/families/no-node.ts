@@ -25,5 +25,6 @@ export function noNodeFits(
     hint: outlook?.hint ?? account.hint,
     facts: { ...account.facts, ...outlook?.facts },
     since,
+    ...outlook?.failure,
   };
 }
