@@ -25,6 +25,7 @@ rules:
       - events
       - persistentvolumeclaims
       - replicationcontrollers
+      - resourcequotas
     verbs:
       - get
       - list
@@ -77,6 +78,7 @@ rules:
       - ""
     resources:
       - nodes
+      - persistentvolumes
     verbs:
       - get
       - list
@@ -85,6 +87,7 @@ rules:
       - storage.k8s.io
     resources:
       - volumeattachments
+      - storageclasses
     verbs:
       - get
       - list

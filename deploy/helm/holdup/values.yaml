@@ -29,7 +29,8 @@ config: {}
 
 rbac:
   create: true
-  # With `namespaces`: also read nodes and volume attachments (and namespaces, with config.label), by a ClusterRole.
+  # With `namespaces`: also read nodes, volumes, their attachments and storage classes (and namespaces, with
+  # config.label), by a ClusterRole.
   clusterResources: false
   # Custom resources to leave out: kubedirectorclusters, rayclusters, daskclusters. Kubernetes lets you grant only
   # what you hold, and a namespace's admin does not hold these.

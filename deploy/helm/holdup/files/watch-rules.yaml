@@ -7,6 +7,7 @@ namespaced:
       - events
       - persistentvolumeclaims
       - replicationcontrollers
+      - resourcequotas
     verbs:
       - get
       - list
@@ -61,6 +62,7 @@ cluster:
     resources:
       - nodes
       - namespaces
+      - persistentvolumes
     verbs:
       - get
       - list
@@ -69,6 +71,7 @@ cluster:
       - storage.k8s.io
     resources:
       - volumeattachments
+      - storageclasses
     verbs:
       - get
       - list
