@@ -12,6 +12,7 @@ import {
 import { Cache } from "./cache/cache.js";
 import { secondsOf } from "./engine/clock.js";
 import { Engine } from "./engine/engine.js";
+import { evidenceSettled, whileWanted } from "./engine/evidence.js";
 import { reconcile } from "./engine/reconcile.js";
 import { Restored } from "./engine/restored.js";
 import type { SavedState } from "./engine/saved.js";
@@ -19,7 +20,7 @@ import type { Settings } from "./engine/settings.js";
 import type { Transition } from "./engine/transition.js";
 import type { Measures } from "./model/measures.js";
 import type { ReadModel } from "./model/queries.js";
-import type { Change } from "./resources/changes.js";
+import type { Change, FetchEvidence } from "./resources/changes.js";
 import { BUILT_IN_RESOURCES, customResource } from "./resources/index.js";
 import { Counters } from "./sinks/counters.js";
 import { DepartedMembers } from "./sinks/departed.js";
@@ -36,6 +37,8 @@ export interface PipelineOptions {
   readonly settings: Settings;
   readonly scheduler: SchedulerLike;
   readonly saved?: SavedState;
+  /** Given for a live cluster. A file already holds all the evidence that it has. */
+  readonly fetchEvidence?: FetchEvidence;
   /** Given where there is a state file. */
   readonly saver?: { sink(state: Stateful): Sink };
   /** Told what could not be done when a reconciler or a sink throws. All else goes on. */
@@ -47,12 +50,14 @@ export interface Pipeline extends Stateful {
   readonly transitions$: Observable<Transition>;
   readonly model: ReadModel;
   readonly measures: Measures;
+  /** For a single look: emits once the wanted evidence is in the answers, or after a few seconds without it. */
+  readonly settled$: Observable<unknown>;
   /** Opens the source. Unsubscribing stops every watch and timer. */
   readonly start: () => Subscription;
 }
 
 export function createPipeline(changes$: Observable<Change>, options: PipelineOptions): Pipeline {
-  const { settings, scheduler, saver, onError } = options;
+  const { settings, scheduler, fetchEvidence, saver, onError } = options;
   const restored = new Restored(options.saved);
   const cache = new Cache(RESOURCES, () => secondsOf(scheduler), restored);
   const engine = new Engine({ settings, scheduler, cache, restored, onError });
@@ -60,8 +65,12 @@ export function createPipeline(changes$: Observable<Change>, options: PipelineOp
   const departures = new DepartedMembers(engine);
   const state = { engine, departed: departures.all };
 
+  // reconcilers -> wants -> evidence$, which joins the changes
+  const evidence$ = fetchEvidence && engine.wants.demands$.pipe(whileWanted(fetchEvidence, scheduler));
+  const input$ = evidence$ ? merge(evidence$, changes$) : changes$;
+
   // changes$ -> cache -> deltas -> reconcilers -> transitions$ -> sinks
-  const deltas$ = changes$.pipe(mergeMap((change) => cache.apply(change)));
+  const deltas$ = input$.pipe(mergeMap((change) => cache.apply(change)));
   const transitions$ = connectable(deltas$.pipe(reconcile(engine)), { connector: () => new Subject() });
   const sinks: Sink[] = [
     forEachMember(counters.observe.bind(counters)),
@@ -83,5 +92,6 @@ export function createPipeline(changes$: Observable<Change>, options: PipelineOp
   }
 
   const model = new EngineReadModel(engine, state.departed);
-  return { ...state, transitions$, model, measures: measuresOf(engine, counters, durations$), start };
+  const measures = measuresOf(engine, counters, durations$);
+  return { ...state, transitions$, model, measures, settled$: evidenceSettled(engine), start };
 }

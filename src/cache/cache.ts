@@ -49,8 +49,8 @@ export class Cache {
       case "synced":
         return this.sync();
       default: {
-        // A resource that is not installed is as good as an empty list.
-        const isAbsent = change.type === "source" && change.status === "absent";
+        // A resource that is not installed, or no longer watched, is as good as an empty list.
+        const isAbsent = change.type === "dropped" || (change.type === "source" && change.status === "absent");
         if (change.type === "listing" || isAbsent) recordStore.beginList(change);
         const deletions = change.type === "listed" || isAbsent ? this.pruneEvents(recordStore.endList(change)) : [];
         const health = this.sourceHealth.apply(change, this.now());

@@ -1,4 +1,5 @@
 import type { Change, Scope, SourceStatus } from "../resources/changes.js";
+import { ON_DEMAND } from "../resources/index.js";
 import type { SourceMeasure } from "../model/measures.js";
 import type { Seconds } from "../model/values.js";
 import { equal } from "../model/equal.js";
@@ -25,7 +26,10 @@ interface Watch {
   outage?: { readonly since: Seconds; readonly over: Seconds };
 }
 
-type SourceChange = Extract<Change, { type: "listing" | "listed" | "source" }>;
+type SourceChange = Extract<Change, { type: "listing" | "listed" | "source" | "dropped" }>;
+
+/** How a resource looks that has no watch, as in a dump: whatever records there are can be used. */
+const UNWATCHED: Health = { status: "absent", current: true, trusted: true };
 
 function isLive(watch: Watch): boolean {
   return watch.status === "up" && watch.listed && !watch.listing;
@@ -46,8 +50,11 @@ export class SourceHealth {
 
   apply(change: SourceChange, now: Seconds): HealthDelta | undefined {
     const { resource, namespace } = change;
+    if (change.type === "dropped") return this.drop(change);
+    // Diagnoses have already looked at a resource whose watch opens on demand, and must hear that it has.
+    const opensOnDemand = ON_DEMAND.has(resource) && !this.find(resource, namespace);
     const watch = this.open(change);
-    const before = healthOf(watch);
+    const before = opensOnDemand ? UNWATCHED : healthOf(watch);
     if (change.type === "listing") watch.listing = true;
     else if (change.type === "listed") Object.assign(watch, { status: "up", listed: true, listing: false });
     else Object.assign(watch, { status: change.status, message: change.message });
@@ -64,7 +71,7 @@ export class SourceHealth {
       }
       watch.blindSince = undefined;
       watch.failures = 0;
-    } else if (before.current) {
+    } else if (before.current && !opensOnDemand) {
       watch.blindSince = now;
     }
     const after = healthOf(watch);
@@ -93,6 +100,12 @@ export class SourceHealth {
   /** Listed whole at some time. */
   wasListed(resource: string, namespace: string): boolean {
     return this.find(resource, namespace)?.listed ?? false;
+  }
+
+  /** Its first list has neither come nor failed. */
+  isAwaited({ resource, namespace }: Scope): boolean {
+    const watch = this.find(resource, namespace);
+    return !watch || (!watch.listed && watch.status === "up");
   }
 
   isCurrent(resource: string, namespace: string): boolean {
@@ -133,9 +146,10 @@ export class SourceHealth {
     return watches.find(([, { status, message }]) => status !== "up" && message)?.[1].message;
   }
 
-  /** A custom resource that is not installed is left out. A list under way is no failure. */
+  /** On-demand resources are left out, as are custom ones that are not installed. A list under way is no failure. */
   sources(matters: (namespace: string) => boolean = () => true): SourceMeasure[] {
     return [...this.watches].flatMap(([resource, scopes]) => {
+      if (ON_DEMAND.has(resource)) return [];
       const present = [...scopes].flatMap(([namespace, watch]) =>
         watch.status !== "absent" && (namespace === "" || matters(namespace)) ? [watch] : [],
       );
@@ -151,6 +165,13 @@ export class SourceHealth {
   private find(resource: string, namespace: string): Watch | undefined {
     const scopes = this.watches.get(resource);
     return scopes?.get(namespace) ?? scopes?.get("");
+  }
+
+  private drop({ resource, namespace }: Scope): HealthDelta | undefined {
+    const scopes = this.watches.get(resource);
+    const watch = scopes?.get(namespace);
+    scopes?.delete(namespace);
+    return watch && { type: "health", resource, namespace, before: healthOf(watch), after: UNWATCHED };
   }
 
   private open({ resource, namespace }: Scope): Watch {

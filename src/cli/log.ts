@@ -1,6 +1,7 @@
 import { LRUCache } from "lru-cache";
 import { type Logger, pino } from "pino";
 import type { Change } from "../resources/changes.js";
+import { ON_DEMAND } from "../resources/index.js";
 import type { Warn } from "./wiring.js";
 
 const REPEAT_AFTER_MS = 300_000;
@@ -31,16 +32,24 @@ export function warnerOf(log: Logger): Warn {
 /** Logs a source when its status changes or it fails for a new reason, not at each retry. */
 export function sourceLogger(log: Logger): (change: Change) => void {
   const statuses = new Map<string, { status: string; reasons: Set<string | undefined> }>();
+  const missed = new Set<string>();
   return (change) => {
     if (change.type !== "source") return;
     const { resource, namespace, status, message } = change;
+    const fields = { resource, namespace: namespace || undefined, status };
+    if (ON_DEMAND.has(resource)) {
+      // These watches come and go, in any number of namespaces, so only a resource's first failure is news.
+      if (message === undefined || missed.has(resource)) log.debug(fields, message ?? `Watching ${resource}.`);
+      else log.info(fields, `Doing without ${resource}, so some root causes are not found. ${message}`);
+      if (message !== undefined) missed.add(resource);
+      return;
+    }
     const key = `${resource} ${namespace}`;
     const before = statuses.get(key);
     const reasons = before?.status === status ? before.reasons : new Set<string | undefined>();
     statuses.set(key, { status, reasons });
     const said = reasons.has(message) || reasons.size >= MAX_REASONS;
     if (!said) reasons.add(message);
-    const fields = { resource, namespace: namespace || undefined, status };
     if (said) log.debug(fields, message);
     else if (status === "down" || status === "forbidden") log[resource === "pods" ? "error" : "warn"](fields, message);
     else if (message !== undefined) log.info(fields, `Doing without ${resource}. ${message}`);

@@ -4,7 +4,7 @@ import type { StreamingClient } from "../kube/connect.js";
 import type { Change } from "../resources/changes.js";
 import { messageOf } from "../model/errors.js";
 import { formatDuration } from "../text/time.js";
-import { watchCluster } from "../sources/cluster/watch.js";
+import { type ClusterSource, clusterSource } from "../sources/cluster/source.js";
 import { createPipeline, type Pipeline, type PipelineOptions } from "../pipeline.js";
 import { groupingTable, interestsOf } from "../workloads/adapters/index.js";
 import type { Options } from "./options.js";
@@ -17,17 +17,27 @@ function skewWarning(aheadMs: number): string {
   return `This machine's clock is ${skew} the cluster's. holdup keeps to the cluster's time; check the time service here.`;
 }
 
-export function clusterChanges(client: StreamingClient, options: Options, onWarning: Warn): Observable<Change> {
+/** `observe` sees every change, evidence included. */
+export function openCluster(
+  client: StreamingClient,
+  options: Options,
+  onWarning: Warn,
+  observe?: (change: Change) => void,
+): ClusterSource {
   client.clock.onSkew = (aheadMs) => {
     onWarning(skewWarning(aheadMs));
   };
   const interests = interestsOf(groupingTable(options.workloads));
-  return watchCluster(client, {
+  const { changes$, fetchEvidence } = clusterSource(client, {
     namespaces: options.namespace,
     interests,
     namespaceLabels: options.label.length > 0,
     onWarning,
   });
+  return {
+    changes$: changes$.pipe(tap(observe)),
+    fetchEvidence: (want, released$) => fetchEvidence(want, released$).pipe(tap(observe)),
+  };
 }
 
 /** For commands that look once: pods that cannot be read at the start are an error, not something to wait out. */
@@ -47,7 +57,7 @@ export function pipelineOn(
   changes$: Observable<Change>,
   options: Options,
   warn: Warn,
-  rest: Pick<PipelineOptions, "scheduler" | "saved" | "saver">,
+  rest: Pick<PipelineOptions, "scheduler" | "fetchEvidence" | "saved" | "saver">,
 ): Pipeline {
   const { slowAfter, stuckAfter, stuckAfterBy, label: labels } = options;
   const groupings = groupingTable(options.workloads);

@@ -15,6 +15,7 @@ import type { Restored } from "./restored.js";
 import type { Settings } from "./settings.js";
 import { topics, topicsOf } from "./topics.js";
 import type { MemberTransition, Result, Transition, WorkloadTransition } from "./transition.js";
+import { Wants } from "./wants.js";
 import { type Task, WorkQueue } from "./work-queue.js";
 import { DesiredStates } from "./workloads/desired.js";
 import { Inbox } from "./workloads/inbox.js";
@@ -36,7 +37,7 @@ export interface EngineOptions {
 
 /**
  * Turns the cache's deltas into work for the reconcilers, and their results into transitions and more work. It alone
- * writes to the work queues and the dependencies.
+ * writes to the work queues, the dependencies and the wants.
  */
 export class Engine {
   readonly settings: Settings;
@@ -45,6 +46,7 @@ export class Engine {
   readonly restored: Restored;
   readonly members: MemberStore;
   readonly workloads = new WorkloadStore();
+  readonly wants = new Wants();
   readonly owners: OwnerIndex;
   readonly desiredStates: DesiredStates;
   private readonly inbox: Inbox;
@@ -212,6 +214,7 @@ export class Engine {
   private attempt<T extends Task>(task: T, reconciler: { reconcile(task: T): Result }): Result | undefined {
     try {
       const result = reconciler.reconcile(task);
+      this.wants.set(task.id, result.wants);
       for (const transition of result.transitions) {
         if (transition.type === "member") this.followMember(transition);
         else this.followWorkload(transition);

@@ -17,7 +17,7 @@ export class Lister {
 
   constructor(
     private readonly cache: Cache,
-    private readonly namespace: string,
+    protected readonly namespace: string,
   ) {}
 
   /** With the sources' health among them. */

@@ -3,6 +3,7 @@ import type { HealthDelta } from "../cache/delta.js";
 import type { Finding } from "../model/diagnosis.js";
 import type { Seconds } from "../model/values.js";
 import type { State, WorkloadPhase } from "../model/vocabulary.js";
+import type { Want } from "../resources/changes.js";
 import type { MemberEntry, WorkloadEntry } from "./entries.js";
 import type { MemberSpell, Notes } from "./members/status.js";
 import type { Outcomes, Rollup, Troubles } from "./workloads/status.js";
@@ -66,4 +67,6 @@ export interface Result {
   readonly requeueAt: Seconds;
   /** A change to any of these wakes it. */
   readonly topics?: ReadonlySet<string>;
+  /** The evidence that it looked up, whether or not that was there. */
+  readonly wants?: readonly Want[];
 }

@@ -1,4 +1,5 @@
 /** What flows from a source to the cache. */
+import type { Observable } from "rxjs";
 import type { ClusterRecord } from "./records.js";
 import type { Identity, Seconds } from "../model/values.js";
 
@@ -24,8 +25,19 @@ export type Change =
   | ({ readonly type: "listed" } & Scope)
   /** Sent on becoming `up` or `absent`, and on every failed attempt. `message` says what to change. */
   | ({ readonly type: "source"; readonly status: SourceStatus; readonly message?: string } & Scope)
+  /** An on-demand watch has ended. Its objects are forgotten, and nothing is known of them any more. */
+  | ({ readonly type: "dropped" } & Scope)
   /** Sent once: pods are listed, in one namespace at least, and every other source is listed or has failed. */
   | { readonly type: "synced" };
+
+/** Evidence that a diagnosis has asked for: the objects of an on-demand resource. */
+export type Want = Scope;
+
+/**
+ * Keeps one want answered until `released$` emits. It then takes back what it gave, and completes. A fault is a change,
+ * not an error.
+ */
+export type FetchEvidence = (want: Want, released$: Observable<unknown>) => Observable<Change>;
 
 export interface TimedChange {
   readonly at: Seconds;

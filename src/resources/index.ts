@@ -66,6 +66,11 @@ export type Resource<Of extends ClusterRecord = ClusterRecord, Index extends str
 
 export const BUILT_IN_RESOURCES: readonly Resource[] = DECLARED;
 
+/** By name. */
+export const ON_DEMAND: ReadonlyMap<string, Resource> = new Map(
+  BUILT_IN_RESOURCES.filter(({ onDemand }) => onDemand).map((kind) => [kind.resource, kind]),
+);
+
 /** The built-in kinds that people can name as a workload. */
 export const WORKLOAD_RESOURCES: readonly Resource[] = BUILT_IN_RESOURCES.filter(({ workload }) => workload);
 

@@ -40,6 +40,7 @@ export const persistentVolumes = builtIn({
   plural: "persistentvolumes",
   namespaced: false,
   dispensable: true,
+  onDemand: true,
   type: "volume",
   fields: FIELDS,
   schema: volumeSchema,

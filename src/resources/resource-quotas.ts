@@ -21,6 +21,7 @@ export const resourceQuotas = builtIn({
   plural: "resourcequotas",
   namespaced: true,
   dispensable: true,
+  onDemand: true,
   type: "quota",
   fields: FIELDS,
   schema: quotaSchema,

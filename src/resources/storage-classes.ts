@@ -41,6 +41,7 @@ export const storageClasses = builtIn({
   plural: "storageclasses",
   namespaced: false,
   dispensable: true,
+  onDemand: true,
   type: "storageClass",
   fields: FIELDS,
   schema: storageClassSchema,

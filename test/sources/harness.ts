@@ -3,8 +3,9 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import { type Observable, type SchedulerLike, Subscription } from "rxjs";
 import { onTestFinished } from "vitest";
 import { connect, type ConnectOptions, type StreamingClient } from "../../src/kube/connect.js";
-import type { Change, CustomResource } from "../../src/resources/changes.js";
-import { watchCluster, type WatchOptions } from "../../src/sources/cluster/watch.js";
+import type { Change, CustomResource, FetchEvidence } from "../../src/resources/changes.js";
+import { clusterSource } from "../../src/sources/cluster/source.js";
+import type { WatchOptions } from "../../src/sources/cluster/watch.js";
 import { createPipeline } from "../../src/pipeline.js";
 import { groupingTable } from "../../src/workloads/adapters/index.js";
 import { type ApiObject, ApiServer, type Options } from "../support/api-server.js";
@@ -105,8 +106,8 @@ export async function rig(server: Options = {}, configure?: Configure) {
     while (scheduler.step(limit));
   }
 
-  const watch = (options: Partial<WatchOptions> = {}) =>
-    watchCluster(client, {
+  const open = (options: Partial<WatchOptions> = {}) =>
+    clusterSource(client, {
       namespaces: [],
       namespaceLabels: false,
       interests: { customResources: [], annotations: new Set() },
@@ -114,11 +115,12 @@ export async function rig(server: Options = {}, configure?: Configure) {
       random: () => 0,
       ...options,
     });
-  return { api, scheduler, traffic, rest, advance, watch };
+  const watch = (options?: Partial<WatchOptions>) => open(options).changes$;
+  return { api, scheduler, traffic, rest, advance, open, watch };
 }
 
 /** Runs the pipeline with the default settings on a source. */
-export function pipelineOn(changes: Observable<Change>, scheduler: SchedulerLike) {
+export function pipelineOn(changes: Observable<Change>, scheduler: SchedulerLike, fetchEvidence?: FetchEvidence) {
   const settings = {
     slowAfter: 120,
     stuckAfter: 300,
@@ -128,7 +130,7 @@ export function pipelineOn(changes: Observable<Change>, scheduler: SchedulerLike
   };
   const errors: unknown[] = [];
   const onError = (error: unknown) => errors.push(error);
-  const pipeline = createPipeline(changes, { settings, scheduler, onError });
+  const pipeline = createPipeline(changes, { settings, scheduler, fetchEvidence, onError });
   pipeline.transitions$.subscribe({ error: onError });
   return { ...pipeline, errors, running: pipeline.start() };
 }

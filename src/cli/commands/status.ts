@@ -6,7 +6,7 @@ Examples:
   holdup status
   holdup status statefulset/db -n shop -o wide
   holdup status --url http://127.0.0.1:9464 --fail-if-stuck
-  kubectl get pods,events,pvc,nodes,deploy,rs,sts,ds,jobs,cronjobs -A -o json | holdup status --from -`;
+  kubectl get pods,events,pvc,pv,sc,quota,nodes,deploy,rs,sts,ds,jobs,cronjobs -A -o json | holdup status --from -`;
 
 /** A daemon has its own source and thresholds. */
 const NOT_WITH_URL = ["from", "now", "kubeconfig", "context", "slowAfter", "stuckAfter", "label"];

@@ -1,5 +1,4 @@
 import type { Command } from "commander";
-import { tap } from "rxjs";
 import { connect, NoKubeconfigError } from "../../kube/connect.js";
 import { formatTime } from "../../text/time.js";
 import { kubernetesAccess } from "../../serve/access.js";
@@ -9,7 +8,7 @@ import { type Daemon, runDaemon } from "../daemon.js";
 import { keepHeapSmall } from "../heap.js";
 import { createLogger, sourceLogger, warnerOf } from "../log.js";
 import { resolveOptions } from "../options.js";
-import { clusterChanges, pipelineOn } from "../wiring.js";
+import { openCluster, pipelineOn } from "../wiring.js";
 
 type Basics = Pick<Daemon, "options" | "log" | "warn">;
 
@@ -20,8 +19,9 @@ async function serveCluster({ options, log, warn }: Basics): Promise<void> {
   });
   log.info({ server: client.server, namespaces: options.namespace }, "Watching the cluster.");
   const saver = options.stateFile === undefined ? undefined : new StateSaver(options.stateFile, client.identity, warn);
-  const changes = clusterChanges(client, options, warn).pipe(tap(sourceLogger(log)));
-  const pipeline = pipelineOn(changes, options, warn, { scheduler: client.clock, saver, saved: await saver?.load() });
+  const { changes$, fetchEvidence } = openCluster(client, options, warn, sourceLogger(log));
+  const saved = await saver?.load();
+  const pipeline = pipelineOn(changes$, options, warn, { scheduler: client.clock, fetchEvidence, saver, saved });
 
   const guarded = options.auth === "kubernetes";
   if (guarded && !options.tlsCert)

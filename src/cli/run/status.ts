@@ -1,7 +1,7 @@
 import { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import type { Command } from "commander";
-import { filter } from "rxjs";
+import { filter, switchMap } from "rxjs";
 import type { StatusAnswer } from "../../model/answers.js";
 import type { ReadModel } from "../../model/queries.js";
 import { formatTime } from "../../text/time.js";
@@ -32,14 +32,18 @@ interface View {
 const DAEMON_FLAGS = ["token", "tokenFile", "certificateAuthority"];
 
 async function lookAtCluster(options: Options): Promise<ReadModel> {
-  const [{ connect }, { clusterChanges, failingEarly, pipelineOn, runUntil }] = await Promise.all([
+  const [{ connect }, { failingEarly, openCluster, pipelineOn, runUntil }] = await Promise.all([
     import("../../kube/connect.js"),
     import("../wiring.js"),
   ]);
   const client = await connect({ kubeconfig: options.kubeconfig, context: options.context });
-  const changes = failingEarly(clusterChanges(client, options, warn));
-  const pipeline = pipelineOn(changes, options, warn, { scheduler: client.clock });
-  await runUntil(pipeline, pipeline.transitions$.pipe(filter(({ type }) => type === "ready")));
+  const { changes$, fetchEvidence } = openCluster(client, options, warn);
+  const pipeline = pipelineOn(failingEarly(changes$), options, warn, { scheduler: client.clock, fetchEvidence });
+  const explained$ = pipeline.transitions$.pipe(
+    filter(({ type }) => type === "ready"),
+    switchMap(() => pipeline.settled$),
+  );
+  await runUntil(pipeline, explained$);
   return pipeline.model;
 }
 

@@ -10,6 +10,7 @@ import {
   of,
   startWith,
   switchMap,
+  take,
   timer,
 } from "rxjs";
 import { connect } from "../../kube/connect.js";
@@ -23,7 +24,7 @@ import { EXIT_CODES, Referee, type Rules } from "../wait/referee.js";
 import { type Ending, jsonReport, textReport } from "../wait/report.js";
 import { sight } from "../wait/sighting.js";
 import { parseWaitTarget, type Target } from "../wait/target.js";
-import { clusterChanges, failingEarly, pipelineOn, runUntil } from "../wiring.js";
+import { failingEarly, openCluster, pipelineOn, runUntil } from "../wiring.js";
 
 interface WaitFlags {
   readonly namespace?: string;
@@ -57,19 +58,27 @@ export async function wait(typed: string, command: Command): Promise<void> {
     display?.clear();
     warn(message);
   };
-  const changes = clusterChanges(client, { ...options, namespace: [target.namespace] }, onWarning);
-  const pipeline = pipelineOn(failingEarly(changes), options, onWarning, { scheduler: client.clock });
-  const { model, transitions$ } = pipeline;
+  const { changes$, fetchEvidence } = openCluster(client, { ...options, namespace: [target.namespace] }, onWarning);
+  const pipeline = pipelineOn(failingEarly(changes$), options, onWarning, { scheduler: client.clock, fetchEvidence });
+  const { model, transitions$, settled$ } = pipeline;
   const look = watcher(model, target, rules, display);
   // One look after each change, and one when time alone could bring a verdict or change the display.
   const lookAgain = ({ againInMs }: Look): Observable<Look> =>
     againInMs === undefined ? EMPTY : timer(againInMs).pipe(map(look));
+  // The verdict stands. A later look only adds root causes, so it is used only if it comes to the same one.
+  const explained = (ending: Ending): Observable<Ending> =>
+    settled$.pipe(
+      map(() => look().ending),
+      map((later) => (later?.verdict.outcome === ending.verdict.outcome ? later : ending)),
+    );
   const endings$ = transitions$.pipe(
     auditTime(GATHER_MS),
     startWith(undefined),
     switchMap(() => of(look()).pipe(expand(lookAgain))),
     map(({ ending }) => ending),
     filter((ending) => ending !== undefined),
+    take(1),
+    switchMap((ending) => (EXIT_CODES[ending.verdict.outcome] === 1 ? explained(ending) : of(ending))),
     finalize(() => display?.clear()),
   );
   const ending = await runUntil(pipeline, endings$);

@@ -1,12 +1,15 @@
 /** The look-ups that a diagnosis may make. */
 import type { Listers } from "../../diagnose/facts.js";
 import type { OperatorReport } from "../../model/diagnosis.js";
+import type { Want } from "../../resources/changes.js";
 import {
   claims,
   customResource,
   nodes,
+  ON_DEMAND,
   persistentVolumes,
   pods,
+  type Resource,
   resourceQuotas,
   storageClasses,
   volumeAttachments,
@@ -29,8 +32,11 @@ import { topics } from "../topics.js";
 const REPORTING = OPERATORS.map((operator) => ({ operator, resource: customResource(operator.resource) }));
 
 export class PodListers extends Lister implements Listers {
+  wants?: Want[];
+
   knows(resource: string): boolean {
-    return this.isTrusted(resource) && this.wasListed(resource);
+    const onDemand = ON_DEMAND.get(resource);
+    return (onDemand ? this.want(onDemand) : this.isTrusted(resource)) && this.wasListed(resource);
   }
 
   node(name: string): NodeRecord | undefined {
@@ -58,19 +64,19 @@ export class PodListers extends Lister implements Listers {
   }
 
   volume(name: string): VolumeRecord | undefined {
-    return this.get(persistentVolumes, "", name);
+    return this.want(persistentVolumes) ? this.get(persistentVolumes, "", name) : undefined;
   }
 
   volumes(): readonly VolumeRecord[] {
-    return this.list(persistentVolumes);
+    return this.want(persistentVolumes) ? this.list(persistentVolumes) : [];
   }
 
   storageClasses(): readonly StorageClassRecord[] {
-    return this.list(storageClasses);
+    return this.want(storageClasses) ? this.list(storageClasses) : [];
   }
 
   quotas(namespace: string): readonly QuotaRecord[] {
-    return this.byIndex(resourceQuotas, "namespace", namespace);
+    return this.want(resourceQuotas, namespace) ? this.byIndex(resourceQuotas, "namespace", namespace) : [];
   }
 
   operatorReport(pod: PodRecord, workload: WorkloadEntry): OperatorReport | undefined {
@@ -82,5 +88,18 @@ export class PodListers extends Lister implements Listers {
       return workload.leaders.flatMap((member) => member.pod ?? []);
     };
     return cluster && found.operator.report(pod, cluster, leaders);
+  }
+
+  /**
+   * Asks for an on-demand resource, and says whether its records can be used. Until they can, callers note none of
+   * them, or each object of the first list would wake the pod.
+   */
+  private want({ resource, namespaced }: Pick<Resource, "resource" | "namespaced">, within = this.namespace): boolean {
+    const namespace = namespaced ? within : "";
+    const wants = (this.wants ??= []);
+    if (!wants.some((want) => want.resource === resource && want.namespace === namespace)) {
+      wants.push({ resource, namespace });
+    }
+    return this.isTrusted(resource);
   }
 }

@@ -71,7 +71,7 @@ export class PodReconciler {
     };
     const member = remembered ?? newMember(pod.uid, update, known?.firstSeenAt ?? now);
     const transitions = [members.update(member, update)];
-    return { transitions, requeueAt: recheckAt(member, update), topics: listers.allTopics() };
+    return { transitions, requeueAt: recheckAt(member, update), topics: listers.allTopics(), wants: listers.wants };
   }
 }
 

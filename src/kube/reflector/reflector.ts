@@ -45,6 +45,8 @@ export interface ReflectorOptions extends Timing {
   readonly optional?: boolean;
   /** The server has no cache of it, so a list without a limit would load all of it from etcd at once. */
   readonly uncached?: boolean;
+  /** The least wait after a 403, for a resource that an account may well never be granted. */
+  readonly forbiddenWaitMs?: number;
 }
 
 /** Four times client-go's, as pages are never held whole. etcd counts all remaining keys for each page. */
@@ -136,7 +138,8 @@ export class Reflector {
       this.sink.failed(error);
     }
     const askedMs = error instanceof ApiError ? (error.details.retryAfterSeconds ?? 0) * 1000 : 0;
-    return this.backoff.next(Math.min(askedMs, MAX_RETRY_AFTER_MS));
+    const leastMs = isForbidden(error) ? (this.options.forbiddenWaitMs ?? 0) : 0;
+    return this.backoff.next(Math.max(leastMs, Math.min(askedMs, MAX_RETRY_AFTER_MS)));
   }
 
   private becomeAbsent(): number {

@@ -21,6 +21,8 @@ export interface Traits<Of, Index extends string> {
   readonly namespaced: boolean;
   /** It only refines answers, and older roles do not grant it. Being unable to read it is no fault. */
   readonly dispensable?: boolean;
+  /** It is watched only while a diagnosis looks it up, one namespace at a time, and is never named as unavailable. */
+  readonly onDemand?: boolean;
   /** It is watched, and granted by the chart, only where labels are carried into answers. */
   readonly onlyForLabels?: boolean;
   /** Set for a kind that runs pods or is one, which people can name as a workload. */

@@ -23,7 +23,8 @@ export const LIMITS = {
   folderFiles: 200_000,
 } as const;
 
-export const SAVE_COMMAND = "kubectl get pods,events,deploy,rs,sts,ds,jobs,cronjobs,pvc,nodes -A -o json > dump.json";
+export const SAVE_COMMAND =
+  "kubectl get pods,events,deploy,rs,sts,ds,jobs,cronjobs,pvc,pv,sc,quota,nodes -A -o json > dump.json";
 
 /** Input that cannot be used. The message follows the file's name. */
 export class InputError extends Error {}

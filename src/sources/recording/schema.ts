@@ -69,6 +69,7 @@ const change: z.ZodType<Change> = z.discriminatedUnion("type", [
     status: z.enum(["up", "down", "forbidden", "absent"]),
     message: message.optional(),
   }),
+  z.object({ type: z.literal("dropped"), ...scope }),
   z.object({ type: z.literal("synced") }),
 ]);
 
