@@ -55,5 +55,6 @@ function fromExplanation({ pod, cluster }: Visit, explanation: Explanation, sinc
     culprits,
     command,
     since,
+    ...outlook?.failure,
   };
 }
