@@ -1,4 +1,5 @@
 import type { Change, TimedChange } from "../resources/changes.js";
+import { otherPods, pods } from "../resources/index.js";
 import type { Seconds } from "../model/values.js";
 import { type Input, readInput } from "../sources/files/index.js";
 import { Replay } from "../sources/recording/replay.js";
@@ -16,16 +17,22 @@ function placeOf(change: Change): number {
   return change.type !== "put" ? 2 : Number(change.record.type === "event");
 }
 
-function isWithin(namespaces: readonly string[], { change }: TimedChange): boolean {
-  if (namespaces.length === 0 || change.type !== "put") return true;
-  const { namespace } = change.record.type === "event" ? change.record.about : change.record;
-  return namespace === "" || namespaces.includes(namespace);
+/** Of other namespaces only the pods stay, for what they take of the nodes. */
+function narrowed(namespaces: readonly string[], timed: TimedChange): TimedChange[] {
+  const { at, change } = timed;
+  if (namespaces.length === 0 || change.type === "synced") return [timed];
+  const asOthers =
+    change.resource === pods.resource ? [{ at, change: { ...change, resource: otherPods.resource } }] : [];
+  if (change.type !== "put" && change.type !== "delete") return [timed, ...(change.namespace === "" ? asOthers : [])];
+  const subject = change.type === "put" ? change.record : change;
+  const { namespace } = subject.type === "event" ? subject.about : subject;
+  return namespace === "" || namespaces.includes(namespace) ? [timed] : asOthers;
 }
 
 /** Reads a file, ready to be played. A dump has no history, so all of it happens at once: at `now`, if that is given. */
 export async function openFile(path: string, options: Options, warn: Warn, now?: Seconds): Promise<Replaying> {
   const { kind, newest, changes } = await readInput(path, interestsOf(groupingTable(options.workloads)), warn);
-  const wanted = changes.filter((each) => isWithin(options.namespace, each));
+  const wanted = changes.flatMap((each) => narrowed(options.namespace, each));
   const script =
     kind === "recording"
       ? wanted

@@ -4,7 +4,7 @@ import type { StreamingClient } from "../kube/connect.js";
 import type { Change } from "../resources/changes.js";
 import { messageOf } from "../model/errors.js";
 import { formatDuration } from "../text/time.js";
-import { type ClusterSource, clusterSource } from "../sources/cluster/source.js";
+import { type ClusterSource, clusterSource, type SourceOptions } from "../sources/cluster/source.js";
 import { createPipeline, type Pipeline, type PipelineOptions } from "../pipeline.js";
 import { groupingTable, interestsOf } from "../workloads/adapters/index.js";
 import type { Options } from "./options.js";
@@ -20,7 +20,7 @@ function skewWarning(aheadMs: number): string {
 /** `observe` sees every change, evidence included. */
 export function openCluster(
   client: StreamingClient,
-  options: Options,
+  options: Options & Pick<SourceOptions, "readsOtherPods">,
   onWarning: Warn,
   observe?: (change: Change) => void,
 ): ClusterSource {
@@ -32,6 +32,7 @@ export function openCluster(
     namespaces: options.namespace,
     interests,
     namespaceLabels: options.label.length > 0,
+    readsOtherPods: options.readsOtherPods,
     onWarning,
   });
   return {

@@ -30,6 +30,8 @@ export interface Listers {
   node(name: string): NodeRecord | undefined;
   /** All nodes, with their pods. It is costly, so only for a pod that the scheduler has refused. */
   snapshot(): Snapshot;
+  /** Where only some namespaces are watched, asks that later snapshots have the pods of the others too. */
+  wantAllPods(): void;
   /** The `Preempted` events of pods that are named like this one, which may be gone. Oldest first. */
   preemptionsNear(pod: PodRecord): readonly EventRecord[];
   /** The Deployment whose template, if it is changed, replaces this pod. */

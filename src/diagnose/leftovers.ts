@@ -15,6 +15,7 @@ const EMPTY_LISTERS: Listers = {
   knows: () => false,
   node: () => undefined,
   snapshot: () => NO_NODES,
+  wantAllPods: () => undefined,
   preemptionsNear: () => [],
   deploymentOf: () => undefined,
   claim: () => undefined,

@@ -4,6 +4,7 @@ import type { Delta, EventDelta, HealthDelta, ObjectDelta } from "../cache/delta
 import { equal } from "../model/equal.js";
 import type { Seconds } from "../model/values.js";
 import { isFinished } from "../model/vocabulary.js";
+import { nodes, otherPods } from "../resources/index.js";
 import type { PodRecord } from "../resources/records.js";
 import { Clock } from "./clock.js";
 import { Dependencies } from "./dependencies.js";
@@ -131,7 +132,7 @@ export class Engine {
   private objectChanged(delta: ObjectDelta): void {
     const record = delta.after ?? delta.before;
     this.occupancy.follow(delta);
-    if (record?.type === "pod") this.podChanged(record);
+    if (record?.type === "pod" && delta.resource !== otherPods.resource) this.podChanged(record);
     if (record?.type === "controller" || record?.type === "custom") {
       this.followControllers(delta.after ? this.owners.put(record) : this.owners.delete(record));
     }
@@ -149,7 +150,8 @@ export class Engine {
     const { resource, before, after } = delta;
     this.outbox.push({ ...delta, type: "source", initial: this.clock.readyAt === undefined });
     if (before.current !== after.current || before.trusted !== after.trusted) this.wake(topics.health(resource));
-    if (resource === "nodes" && before.trusted !== after.trusted) this.occupancy.invalidate();
+    const isOccupancy = resource === nodes.resource || resource === otherPods.resource;
+    if (isOccupancy && before.trusted !== after.trusted) this.wakeRefusedPods(this.clock.now());
     if (resource !== "pods" || !after.current) return;
     this.podQueue.unpark();
     this.workloadQueue.unpark();

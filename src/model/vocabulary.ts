@@ -123,7 +123,6 @@ export const REASONS = {
     "VolumeElsewhere",
     "SeveralObstacles",
     "ScaleUpFailed",
-    "QueueFull",
   ],
   Claims: ["VolumeTooSmall", "VolumeAccessMode", "VolumeSelector", "VolumeTaken", "NoDefaultClass", "StorageQuota"],
 } as const;

@@ -8,7 +8,7 @@ import { jobs } from "./jobs.js";
 import { namespaces } from "./namespaces.js";
 import { nodes } from "./nodes.js";
 import { persistentVolumes } from "./persistent-volumes.js";
-import { pods } from "./pods.js";
+import { otherPods, pods } from "./pods.js";
 import { replicaSets } from "./replica-sets.js";
 import { replicationControllers } from "./replication-controllers.js";
 import { resourceQuotas } from "./resource-quotas.js";
@@ -47,6 +47,7 @@ export {
   events,
   namespaces,
   nodes,
+  otherPods,
   persistentVolumes,
   pods,
   replicaSets,
@@ -68,7 +69,7 @@ export const BUILT_IN_RESOURCES: readonly Resource[] = DECLARED;
 
 /** By name. */
 export const ON_DEMAND: ReadonlyMap<string, Resource> = new Map(
-  BUILT_IN_RESOURCES.filter(({ onDemand }) => onDemand).map((kind) => [kind.resource, kind]),
+  [...BUILT_IN_RESOURCES, otherPods].filter(({ onDemand }) => onDemand).map((kind) => [kind.resource, kind]),
 );
 
 /** The built-in kinds that people can name as a workload. */

@@ -1,7 +1,7 @@
 import { type FieldsOf, message as table } from "../kube/codec/protobuf/message.js";
 import type { Identity, Seconds } from "../model/values.js";
 import { CONTAINER_STATUS, containerStatusSchema, slimContainerStatus } from "./shared/container-status.js";
-import { builtIn, everyEvent } from "./shared/declaration.js";
+import { builtIn, type Declaration, everyEvent } from "./shared/declaration.js";
 import type { Interests } from "./shared/interests.js";
 import { annotationsOf, conditionFields, conditionSchema, createdAtOf, isTrue, METADATA } from "./shared/meta.js";
 import { ownedMetaShape, ownerOf, type RawCondition, slimCondition } from "./shared/meta.js";
@@ -62,6 +62,15 @@ export const pods = builtIn({
   indexes: { claim: ({ namespace, spec }) => spec.claims.map(({ claim }) => `${namespace}/${claim}`) },
   keepsEvent: everyEvent,
 });
+
+/** The pods of namespaces that are not watched. They are no members, and only show what is taken of the nodes. */
+export const otherPods: Declaration<PodRecord, never> = {
+  ...pods,
+  resource: "otherpods",
+  dispensable: true,
+  onDemand: true,
+  indexes: undefined,
+};
 
 /** Conditions that a record holds as a time while they are true. */
 const MILESTONES = new Set<unknown>(["PodScheduled", "PodReadyToStartContainers", "Initialized", "Ready"]);

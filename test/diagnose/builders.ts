@@ -150,6 +150,7 @@ export function factsOf(
     knows: (resource) => inView[resource] !== undefined,
     node: (name) => nodes?.find((each) => each.name === name),
     snapshot: () => snapshot,
+    wantAllPods: () => undefined,
     preemptionsNear: () => [],
     deploymentOf: () => undefined,
     claim: (_, name) => claims?.find((each) => each.name === name),

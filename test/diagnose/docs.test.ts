@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { adviceFor } from "../../src/diagnose/advice.js";
-import { BLOCKER_TYPES, CAUSES } from "../../src/model/vocabulary.js";
+import { BLOCKER_TYPES, CAUSES, REASONS } from "../../src/model/vocabulary.js";
 
 const sections = readFileSync(new URL("../../docs/blockers.md", import.meta.url), "utf8")
   .split(/^## /m)
@@ -24,4 +24,10 @@ test.each(BLOCKER_TYPES)("docs/blockers.md gives each cause of %s the code's mea
   expect(sections.find((section) => section.type === type)?.rows).toEqual(
     causes.map((cause) => ({ cause, ...adviceFor(type, cause) })),
   );
+});
+
+test("docs/root-causes.md has a row for each reason about nodes", () => {
+  const page = readFileSync(new URL("../../docs/root-causes.md", import.meta.url), "utf8");
+  const rows = Array.from(page.matchAll(/^\| `([A-Z]\w+)`/gm), ([, reason]) => reason);
+  expect(rows.sort()).toEqual([...REASONS.Nodes].sort());
 });

@@ -37,7 +37,7 @@ async function lookAtCluster(options: Options): Promise<ReadModel> {
     import("../wiring.js"),
   ]);
   const client = await connect({ kubeconfig: options.kubeconfig, context: options.context });
-  const { changes$, fetchEvidence } = openCluster(client, options, warn);
+  const { changes$, fetchEvidence } = openCluster(client, { ...options, readsOtherPods: true }, warn);
   const pipeline = pipelineOn(failingEarly(changes$), options, warn, { scheduler: client.clock, fetchEvidence });
   const explained$ = pipeline.transitions$.pipe(
     filter(({ type }) => type === "ready"),

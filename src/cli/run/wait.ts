@@ -58,7 +58,11 @@ export async function wait(typed: string, command: Command): Promise<void> {
     display?.clear();
     warn(message);
   };
-  const { changes$, fetchEvidence } = openCluster(client, { ...options, namespace: [target.namespace] }, onWarning);
+  const { changes$, fetchEvidence } = openCluster(
+    client,
+    { ...options, namespace: [target.namespace], readsOtherPods: true },
+    onWarning,
+  );
   const pipeline = pipelineOn(failingEarly(changes$), options, onWarning, { scheduler: client.clock, fetchEvidence });
   const { model, transitions$, settled$ } = pipeline;
   const look = watcher(model, target, rules, display);

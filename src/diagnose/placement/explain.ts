@@ -15,7 +15,7 @@ import { skewed } from "./obstacles/skewed.js";
 import { tainted } from "./obstacles/tainted.js";
 import type { NodeInfo } from "./snapshot.js";
 import { CORDON, tolerationFor } from "./taints.js";
-import { Filters, Obstacle, type ObstacleName, type Verdict } from "./verdicts.js";
+import { dependsOnOthers, Filters, Obstacle, type ObstacleName, type Verdict } from "./verdicts.js";
 
 const EXPLAINERS: Readonly<Record<ObstacleName, (standoff: Standoff) => Obstruction | undefined>> = {
   Cordon: cordoned,
@@ -120,10 +120,9 @@ function several(first: Obstruction, parts: readonly Obstruction[]): Obstruction
 }
 
 /** What could keep the pod off a node without holdup's knowing. */
-function doubtOf({ candidate, snapshot, requests, ports }: Filters): string | undefined {
+function doubtOf({ candidate, snapshot }: Filters): string | undefined {
   const { unseen, spec } = candidate;
-  const dependsOnOthers = requests.size > 1 || ports.length > 0 || (spec.podAffinity ?? spec.podAntiAffinity);
-  const isPartial = snapshot.source.coverage === "namespaces" && dependsOnOthers;
+  const isPartial = snapshot.source.coverage === "namespaces" && dependsOnOthers(spec);
   return unseen ?? (isPartial ? "the pods of namespaces that it does not watch" : undefined);
 }
 

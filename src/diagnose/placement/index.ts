@@ -7,7 +7,7 @@ import { type Candidate, candidateOf } from "./candidate.js";
 import { explain, type Explanation } from "./explain.js";
 import type { Snapshot } from "./snapshot.js";
 import { agrees, nodesCountedIn } from "./tally.js";
-import { Filters } from "./verdicts.js";
+import { dependsOnOthers, Filters } from "./verdicts.js";
 
 export interface Judgement {
   /** Whether holdup's verdicts give the counts in the scheduler's message. */
@@ -24,6 +24,8 @@ interface Judged {
 /** A template's pods share a spec, and mostly differ only in when the scheduler last tried each. */
 const judged = new WeakMap<Snapshot, WeakMap<PodSpec, Judged[]>>();
 const KEPT_FOR_A_SPEC = 8;
+/** A look at one namespace must not cost a large cluster a list of all its pods. These nodes have about 15,000. */
+const MOST_NODES_FOR_ALL_PODS = 500;
 
 /** Undefined if the message is no tally of nodes, or holdup sees no node. */
 export function judge(facts: PodFacts, message: string, reasons: readonly Reason[]): Judgement | undefined {
@@ -32,6 +34,7 @@ export function judge(facts: PodFacts, message: string, reasons: readonly Reason
   if (!snapshot?.nodes.length) return undefined;
   if (snapshot.nodes.length !== counted) return { agrees: false };
 
+  if (counted <= MOST_NODES_FOR_ALL_PODS && dependsOnOthers(facts.pod.spec)) facts.cluster.wantAllPods();
   const candidate = candidateOf(facts);
   const bySpec = judged.get(snapshot) ?? new WeakMap<PodSpec, Judged[]>();
   const earlier = bySpec.get(candidate.spec) ?? [];

@@ -137,6 +137,12 @@ export class Filters {
   }
 }
 
+/** Whether pods of other namespaces are likely to decide where it fits. */
+export function dependsOnOthers(spec: PodSpec): boolean {
+  const hasRules = (spec.podAffinity ?? spec.podAntiAffinity) !== undefined;
+  return hasRules || requestsOf(spec).size > 1 || hostPortsOf(spec).length > 0;
+}
+
 export function priorityOf({ priority = 0 }: PodSpec): number {
   return priority;
 }

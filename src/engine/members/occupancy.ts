@@ -4,7 +4,7 @@ import type { ObjectDelta, ObjectRecord } from "../../cache/delta.js";
 import { type Coverage, NodeInfo, Snapshot, type SnapshotSource } from "../../diagnose/placement/snapshot.js";
 import { equal } from "../../model/equal.js";
 import type { Seconds } from "../../model/values.js";
-import { nodes, pods } from "../../resources/index.js";
+import { nodes, otherPods, pods } from "../../resources/index.js";
 import type { PodRecord } from "../../resources/records.js";
 
 /** Work is counted in pods diagnosed, as the engine's turns are. This many nodes or pods are walked over in that time. */
@@ -63,7 +63,7 @@ export class Occupancy {
     const { byNode } = this;
     if (!byNode) return;
     if (resource === nodes.resource) {
-      this.invalidate((after ?? before)?.name);
+      this.invalidate((after ?? before)?.name ?? "");
       return;
     }
     const [from, to] = [nodeOf(before), nodeOf(after)];
@@ -83,12 +83,6 @@ export class Occupancy {
       byNode.set(to, [...(byNode.get(to) ?? []), after]);
       this.invalidate(to);
     }
-  }
-
-  /** Call also when the source of nodes or pods has broken or mended. */
-  invalidate(node?: string): void {
-    if (node !== undefined) this.infos.delete(node);
-    this.isStale = this.isWakeOwed = this.byNode !== undefined;
   }
 
   /** When those that have looked at a snapshot are to be diagnosed again. A cluster that is small does not wait. */
@@ -121,6 +115,11 @@ export class Occupancy {
     this.workSinceWake += visits / VISITS_PER_DIAGNOSIS;
   };
 
+  private invalidate(node: string): void {
+    this.infos.delete(node);
+    this.isStale = this.isWakeOwed = true;
+  }
+
   private take(): Snapshot {
     const { records, health } = this.cache;
     const byNode = (this.byNode ??= this.gather());
@@ -137,16 +136,20 @@ export class Occupancy {
 
   private gather(): Map<string, PodRecord[]> {
     const byNode = new Map<string, PodRecord[]>();
-    for (const pod of this.cache.records.all({ resource: pods.resource, namespace: "" })) {
-      const node = nodeOf(pod);
-      if (node !== undefined && pod.type === "pod" && !byNode.get(node)?.push(pod)) byNode.set(node, [pod]);
-      this.charge(2);
+    for (const { resource } of [pods, otherPods]) {
+      for (const pod of this.cache.records.all({ resource, namespace: "" })) {
+        const node = nodeOf(pod);
+        if (node !== undefined && pod.type === "pod" && !byNode.get(node)?.push(pod)) byNode.set(node, [pod]);
+        this.charge(2);
+      }
     }
     return byNode;
   }
 
   private coverage(): Coverage {
-    const [watch] = this.cache.health.namespaces();
-    return !watch ? "file" : watch.namespace === "" ? "cluster" : "namespaces";
+    const { health } = this.cache;
+    const hasAll = ({ resource }: typeof otherPods): boolean =>
+      health.wasListed(resource, "") && health.isTrusted(resource, "");
+    return health.namespaces().length === 0 ? "file" : hasAll(pods) || hasAll(otherPods) ? "cluster" : "namespaces";
   }
 }

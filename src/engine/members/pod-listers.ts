@@ -11,6 +11,7 @@ import {
   replicaSets,
   nodes,
   ON_DEMAND,
+  otherPods,
   persistentVolumes,
   pods,
   type Resource,
@@ -59,6 +60,11 @@ export class PodListers extends Lister implements Listers {
   snapshot(): Snapshot {
     this.note(topics.occupancy);
     return this.context.occupancy.snapshot(this.context.clock.now());
+  }
+
+  wantAllPods(): void {
+    const [watch] = this.context.cache.health.namespaces();
+    if (watch?.namespace) this.want(otherPods, "");
   }
 
   preemptionsNear({ namespace, name }: PodRecord): readonly EventRecord[] {

@@ -1,8 +1,8 @@
 /** A live cluster: the watches that always run, and those that run on demand. */
-import { endWith, Observable, takeUntil } from "rxjs";
+import { concat, endWith, filter, NEVER, Observable, of, takeUntil } from "rxjs";
 import type { StreamingClient } from "../../kube/http/client.js";
 import type { Change, FetchEvidence, Want } from "../../resources/changes.js";
-import { ON_DEMAND } from "../../resources/index.js";
+import { ON_DEMAND, otherPods } from "../../resources/index.js";
 import { Feeds } from "./feeds.js";
 import { watchCluster, type WatchOptions } from "./watch.js";
 
@@ -12,12 +12,24 @@ export interface ClusterSource {
   readonly fetchEvidence: FetchEvidence;
 }
 
-export function clusterSource(client: StreamingClient, options: WatchOptions): ClusterSource {
+export interface SourceOptions extends WatchOptions {
+  /** Whether the pods of other namespaces may be read, to learn what is taken of the nodes. */
+  readonly readsOtherPods?: boolean;
+}
+
+export function clusterSource(client: StreamingClient, options: SourceOptions): ClusterSource {
   const feeds = new Feeds(client, options);
+  const answer = (want: Want): Observable<Change> => {
+    if (want.resource !== otherPods.resource) return watchWanted(feeds, want);
+    if (!options.readsOtherPods) return concat(of<Change>({ type: "source", ...want, status: "absent" }), NEVER);
+    return watchWanted(feeds, want).pipe(
+      filter((change) => change.type !== "put" || !options.namespaces.includes(change.record.namespace)),
+    );
+  };
   return {
     changes$: watchCluster(feeds, options),
     fetchEvidence: (want, released$) =>
-      watchWanted(feeds, want).pipe(takeUntil(released$), endWith<Change>({ type: "dropped", ...want })),
+      answer(want).pipe(takeUntil(released$), endWith<Change>({ type: "dropped", ...want })),
   };
 }
 
