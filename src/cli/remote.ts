@@ -7,7 +7,7 @@ import { text } from "node:stream/consumers";
 import type { Member, StatusAnswer, WorkloadsAnswer } from "../model/answers.js";
 import { decodeText } from "../text/encoding.js";
 import { messageOf } from "../model/errors.js";
-import type { Target } from "../model/queries.js";
+import type { MemberQuery, Target } from "../model/queries.js";
 import type { Options } from "./options.js";
 
 const PAGE = 2000;
@@ -20,8 +20,10 @@ export interface RemoteFlags {
   readonly certificateAuthority?: string;
 }
 
+export type Narrowing = Pick<MemberQuery, "target" | "reason">;
+
 export interface Remote {
-  members(target?: Target): Promise<StatusAnswer>;
+  members(query: Narrowing): Promise<StatusAnswer>;
   has(target: Target): Promise<boolean>;
 }
 
@@ -111,8 +113,13 @@ export async function openRemote(flags: RemoteFlags, scope: Pick<Options, "names
   const namespace = scope.namespace.join();
   return {
     /** Every page. A member that moves down the order between two pages would come twice, and is taken once. */
-    async members(target) {
-      const query = { namespace, selector: scope.selector?.text, target: target && `${target.kind}/${target.name}` };
+    async members({ target, reason }) {
+      const query = {
+        namespace,
+        selector: scope.selector?.text,
+        target: target && `${target.kind}/${target.name}`,
+        reason: reason?.join(),
+      };
       const members = new Map<string, Member>();
       let first: StatusAnswer | undefined;
       for (let after: string | undefined; ;) {

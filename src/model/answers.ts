@@ -2,7 +2,15 @@
 import type { Blocker, CulpritRef } from "./blocker.js";
 import type { FailureBlocker } from "./endings.js";
 import type { Labels } from "./values.js";
-import type { BlockerType, Cause, ContainerState, RollupFlag, State, WorkloadPhase } from "./vocabulary.js";
+import type {
+  BlockerType,
+  Cause,
+  ContainerState,
+  RollupFlag,
+  RootCauseReason,
+  State,
+  WorkloadPhase,
+} from "./vocabulary.js";
 
 export interface WorkloadRef {
   readonly group: string;
@@ -94,6 +102,8 @@ export interface Workload extends WorkloadRef {
   readonly blockedSince: string | null;
   /** Most members first. */
   readonly blockers: readonly { readonly type: BlockerType; readonly cause: Cause; readonly members: number }[];
+  /** Of its blocked members, or else of its failure's last members. Most members first. */
+  readonly rootCauses: readonly { readonly reason: RootCauseReason; readonly members: number }[];
   readonly rollup: Readonly<Record<RollupFlag, boolean>>;
   readonly conditions: readonly WorkloadCondition[];
   /** Stays until what failed is deleted, or a later run succeeds. */

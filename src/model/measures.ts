@@ -20,6 +20,7 @@ export interface WorkloadMeasure extends WorkloadName {
   /** These two keep their last values through a spell's gaps, so that an alert keeps its annotations. */
   readonly blockers: Workload["blockers"];
   readonly culprits: readonly CulpritCount[];
+  readonly rootCauses: Workload["rootCauses"];
   readonly flags: readonly (RollupFlag | "replicaFailure")[];
   /** In a spell: whether it is meant to keep running. */
   readonly service?: boolean;

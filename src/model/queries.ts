@@ -9,7 +9,7 @@ import type {
   WorkloadsAnswer,
 } from "./answers.js";
 import type { Labels } from "./values.js";
-import type { BlockerType, Cause, State } from "./vocabulary.js";
+import type { BlockerType, Cause, RootCauseReason, State } from "./vocabulary.js";
 
 /** `KIND/NAME`, as typed for kubectl. */
 export interface Target {
@@ -24,6 +24,7 @@ export interface Filter {
   readonly kind?: readonly string[];
   readonly blocker?: readonly BlockerType[];
   readonly cause?: readonly Cause[];
+  readonly reason?: readonly RootCauseReason[];
   readonly stuck?: boolean;
   readonly blocked?: boolean;
   /** The namespaces that the asker may see. Absent means all, and cluster-wide facts too. */
@@ -76,6 +77,6 @@ export interface ReadModel {
   /** Stuck first, then by `blockedSince`, then those that are not whole. */
   workloads(query: WorkloadQuery): WorkloadsAnswer;
   /** `kind` as typed for kubectl. Also answers for a controller below a workload, such as a CronJob's Job. */
-  workload(namespace: string, kind: string, name: string): Workload | undefined;
+  workload(namespace: string, kind: string, name: string, visible?: Filter["visible"]): Workload | undefined;
   culprits(query: CulpritQuery): CulpritsAnswer;
 }

@@ -23,10 +23,21 @@ const POLICY = [
 
 const ASSETS = { "page.css": STYLE, "page.js": SCRIPT, "icon.svg": ICON };
 
-const { namespace, workload, kind, blocker, cause, stuck, blocked, failed, continue: after } = WORKLOAD_PARAMETERS;
+const {
+  namespace,
+  workload,
+  kind,
+  blocker,
+  cause,
+  reason,
+  stuck,
+  blocked,
+  failed,
+  continue: after,
+} = WORKLOAD_PARAMETERS;
 
 const PAGE_PARAMETERS = {
-  ...{ namespace, workload, kind, blocker, cause, stuck, blocked, failed, continue: after },
+  ...{ namespace, workload, kind, blocker, cause, reason, stuck, blocked, failed, continue: after },
   show: {
     description: "`attention` is workloads that are blocked or not whole.",
     schema: { enum: SHOWS, default: "attention" },

@@ -6,7 +6,7 @@ import { QueryError } from "../model/queries.js";
 import { own } from "../model/objects.js";
 import { parseSelector } from "../text/selector.js";
 import { parseTarget } from "../text/target.js";
-import { ALL_CAUSES, BLOCKER_TYPES, STATES } from "../model/vocabulary.js";
+import { ALL_CAUSES, ALL_REASONS, BLOCKER_TYPES, STATES } from "../model/vocabulary.js";
 
 export const DEFAULT_LIMIT = 500;
 const MAX_LIMIT = 5000;
@@ -70,6 +70,7 @@ const SHARED_PARAMETERS = {
   kind: names("A workload's kind, as typed for kubectl."),
   blocker: words("A blocker's type.", BLOCKER_TYPES),
   cause: words("A blocker's cause.", ALL_CAUSES),
+  reason: words("A root cause's reason.", ALL_REASONS),
   stuck: flag("Only those that are stuck, or are not."),
   blocked: flag("Only those that are blocked, or are not."),
   continue: single("The `continue` of the page before.", TEXT, (value) => value),

@@ -55,7 +55,7 @@ export function dataRoutes(model: ReadModel): Router {
     const { namespace, kind, name } = request.params;
     parseQuery(request, {});
     const reach = scoped({ namespace: [namespace] }, response);
-    const workload = model.workload(namespace, kind, name);
+    const workload = model.workload(namespace, kind, name, visibleTo(response));
     if (!workload)
       throw new Problem(404, `There is no ${kind} ${name} in namespace ${namespace}. /workloads lists what there is.`);
     sendJson(response, { ...model.freshness(reach), ...workload });

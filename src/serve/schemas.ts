@@ -152,6 +152,10 @@ const workload: Fields<Workload> = {
   stuck: yesNo,
   blockedSince: orNull(time),
   blockers: listOf(object({ type: word(BLOCKER_TYPES), cause: word(ALL_CAUSES), members: count })),
+  rootCauses: said(
+    listOf(object({ reason: word(ALL_REASONS), members: count })),
+    "Of its blocked members, or else of its failure's last members. Most members first.",
+  ),
   rollup: object(Object.fromEntries(ROLLUP_FLAGS.map((flag) => [flag, yesNo]))),
   conditions: listOf(object(condition)),
   failure: orNull(ref("Failure")),

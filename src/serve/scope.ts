@@ -19,9 +19,17 @@ function namedNamespaces(request: Request): string[] | undefined {
   return named.length > 0 ? named.slice(0, MAX_NAMED) : undefined;
 }
 
-function narrowedBy({ departed, stuck, blocked, attention, blocker, cause }: MemberQuery): NamespaceScope["of"] {
+function narrowedBy({
+  departed,
+  stuck,
+  blocked,
+  attention,
+  blocker,
+  cause,
+  reason,
+}: MemberQuery): NamespaceScope["of"] {
   if (departed) return "departed";
-  return [stuck, blocked, attention, blocker, cause].some(Boolean) ? "troubled" : "current";
+  return [stuck, blocked, attention, blocker, cause, reason].some(Boolean) ? "troubled" : "current";
 }
 
 /** A route that is not known here gets the widest scope, which costs reviews and hides nothing. */

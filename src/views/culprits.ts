@@ -4,6 +4,7 @@ import type { Culprit, CulpritsAnswer } from "../model/answers.js";
 import type { CulpritRef } from "../model/blocker.js";
 import type { CulpritQuery } from "../model/queries.js";
 import { formatTime } from "../text/time.js";
+import { maySee } from "./censor.js";
 import { filterOf } from "./filters.js";
 import { WORKLOAD_READER } from "./readers.js";
 
@@ -17,6 +18,7 @@ export function culpritsOf(
   for (const workload of engine.workloads.troubled) {
     if (matches?.(workload) === false) continue;
     for (const each of workload.rollup?.culprits ?? []) {
+      if (!maySee(each.culprit, query.visible)) continue;
       const key = culpritKey(each.culprit);
       const sum = found.get(key) ?? { culprit: each.culprit, members: 0, workloads: 0, since: each.since };
       sum.members += each.members;

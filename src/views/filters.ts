@@ -3,7 +3,7 @@ import type { Member, WorkloadRef } from "../model/answers.js";
 import { kindMatcher } from "../resources/kind-names.js";
 import type { Filter, MemberQuery } from "../model/queries.js";
 import type { Labels } from "../model/values.js";
-import { needsAttention, type State } from "../model/vocabulary.js";
+import { needsAttention, type RootCauseReason, type State } from "../model/vocabulary.js";
 import type { BlockerName } from "../engine/members/timeline.js";
 
 /** How to read what all filters ask about, without building an answer first. */
@@ -11,6 +11,7 @@ export interface Reader<T> {
   namespace(item: T): string;
   workload(item: T): WorkloadRef;
   blockers(item: T): readonly BlockerName[];
+  reasons(item: T): readonly { readonly reason: RootCauseReason }[];
   stuck(item: T): boolean;
   blocked(item: T): boolean;
 }
@@ -43,7 +44,7 @@ function kindTest(kinds: readonly string[]): Test<Pick<WorkloadRef, "group" | "k
 }
 
 export function filterOf<T>(query: Filter, read: Reader<T>): Test<T> | undefined {
-  const { namespace, visible, workload, blocker, cause, stuck, blocked } = query;
+  const { namespace, visible, workload, blocker, cause, reason, stuck, blocked } = query;
   const isKind = query.kind && kindTest(query.kind);
   const isBlocker = (each: BlockerName): boolean =>
     (blocker?.includes(each.type) ?? true) && (cause?.includes(each.cause) ?? true);
@@ -55,6 +56,7 @@ export function filterOf<T>(query: Filter, read: Reader<T>): Test<T> | undefined
     workload && ((item) => workload.includes(read.workload(item).name)),
     isKind && ((item) => isKind(read.workload(item))),
     (blocker ?? cause) && ((item) => read.blockers(item).some(isBlocker)),
+    reason && ((item) => read.reasons(item).some((each) => reason.includes(each.reason))),
   ]);
 }
 

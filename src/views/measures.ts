@@ -4,6 +4,7 @@ import { catchError, EMPTY, type Observable } from "rxjs";
 import type { Duration, MemberMeasure, Measures, WorkloadMeasure } from "../model/measures.js";
 import type { MemberEntry } from "../engine/entries.js";
 import { roleOfMember } from "./member.js";
+import { rootCausesOf } from "./root-causes.js";
 import { Rank } from "../engine/ranking.js";
 import type { WorkloadEntry } from "../engine/entries.js";
 
@@ -25,6 +26,7 @@ function measureWorkload(workload: WorkloadEntry, engine: Engine): WorkloadMeasu
     blockedSeconds: last && Math.max(0, engine.clock.timeIn(namespace) - since),
     blockers: last?.blockers ?? [],
     culprits: last?.culprits ?? [],
+    rootCauses: rootCausesOf(workload),
     flags: rollup.failure ? [...rollup.flags, "replicaFailure"] : rollup.flags,
     service: last && workload.service,
     recovering: last !== undefined && rollup.blockedSince === undefined,

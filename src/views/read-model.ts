@@ -25,6 +25,7 @@ import { kindMatcher } from "../resources/kind-names.js";
 import type { PodRecord } from "../resources/records.js";
 import type { Controller } from "../workloads/demand.js";
 import { marksOf, refOf } from "../workloads/grouping.js";
+import { censorMember } from "./censor.js";
 import { culpritsOf } from "./culprits.js";
 import { filterOf, memberFilterOf, type MemberReader } from "./filters.js";
 import { awaited, freshnessOf } from "./freshness.js";
@@ -34,14 +35,6 @@ import { DEPARTED_READER, memberReaderOf, WORKLOAD_READER } from "./readers.js";
 import { describePart, describeWhole } from "./workload-parts.js";
 
 const MOST_HALTED = 20;
-
-/** Takes out references to namespaces that the asker may not see. */
-function censored<T extends Member>(member: T, visible: Filter["visible"]): T {
-  const { blocker } = member;
-  if (!visible || !blocker) return member;
-  const blockedBy = blocker.blockedBy.filter(({ namespace }) => namespace === undefined || visible.has(namespace));
-  return { ...member, blocker: { ...blocker, blockedBy } };
-}
 
 /** Answers questions from the engine's indexes, and changes nothing. */
 export class EngineReadModel implements ReadModel {
@@ -75,14 +68,14 @@ export class EngineReadModel implements ReadModel {
     if (query.departed) return this.departed(query);
     const { engine } = this;
     const { items, ...page } = this.candidates(query).page(query, memberFilterOf(query, this.memberReader));
-    const members = items.map((member) => censored(describeMember(member, engine), query.visible));
+    const members = items.map((member) => censorMember(describeMember(member, engine), query.visible));
     return { ...this.freshness(query), ...page, members };
   }
 
   halted(query: MemberQuery): Halted {
-    const { namespace, visible, workload: names, kind, blocker, cause, selector, target } = query;
+    const { namespace, visible, workload: names, kind, blocker, cause, reason, selector, target } = query;
     const isAboutPods = query.state ?? query.node ?? query.continue ?? (query.departed || undefined);
-    const matches = filterOf({ namespace, visible, workload: names, kind, blocker, cause }, WORKLOAD_READER);
+    const matches = filterOf({ namespace, visible, workload: names, kind, blocker, cause, reason }, WORKLOAD_READER);
     const isKind = target && kindMatcher(target.kind);
     const halted = [...(isAboutPods === undefined ? this.engine.workloads.troubled : [])].filter((workload) => {
       const { ref, outcomes, rollup, controllers } = workload;
@@ -97,7 +90,7 @@ export class EngineReadModel implements ReadModel {
       outcomes?.failure?.run.at ?? rollup?.halt?.since ?? 0;
     const latest = halted.sort((a, b) => haltedAt(b) - haltedAt(a)).slice(0, MOST_HALTED);
     return {
-      haltedWorkloads: latest.map((workload) => describeWhole(this.engine, workload)),
+      haltedWorkloads: latest.map((workload) => describeWhole(this.engine, workload, visible)),
       haltedTotal: halted.length,
     };
   }
@@ -109,7 +102,7 @@ export class EngineReadModel implements ReadModel {
     const pod = engine.cache.records.find("pods", namespace, name);
     const member = (pod && engine.members.get(pod.uid)) ?? [...engine.members.index.absent].find(isIt);
     const detail = member && !member.hidden ? describeInDetail(member, engine) : undefined;
-    return detail && censored(detail, visible);
+    return detail && censorMember(detail, visible);
   }
 
   workloads(query: WorkloadQuery): WorkloadsAnswer {
@@ -123,15 +116,15 @@ export class EngineReadModel implements ReadModel {
     return {
       ...this.freshness(query),
       ...page,
-      workloads: items.map((workload) => describeWhole(this.engine, workload)),
+      workloads: items.map((workload) => describeWhole(this.engine, workload, query.visible)),
     };
   }
 
-  workload(namespace: string, kind: string, name: string): Workload | undefined {
+  workload(namespace: string, kind: string, name: string, visible?: Filter["visible"]): Workload | undefined {
     const { engine } = this;
     const isKind = kindMatcher(kind);
     const top = engine.workloads.named(namespace, name).find(({ ref, shown }) => shown && isKind(ref));
-    if (top) return describeWhole(this.engine, top);
+    if (top) return describeWhole(this.engine, top, visible);
 
     const root = this.objectsNamed(namespace, name).find((each) => isKind(refOf(each)));
     const workload = root && engine.owners.workloadOf(root.uid);
@@ -144,6 +137,7 @@ export class EngineReadModel implements ReadModel {
         refOf(root),
         [],
         members.filter(({ id }) => id === root.uid),
+        visible,
       );
     const children = [...workload.controllers.values()].filter(({ owner }) => owner?.uid === root.uid);
     const family = new Set([root, ...children]);
@@ -151,7 +145,7 @@ export class EngineReadModel implements ReadModel {
       const controller = controllerOf(member, engine);
       return controller !== undefined && family.has(controller);
     };
-    return describePart(this.engine, workload, refOf(root), [...family], members.filter(isOurs));
+    return describePart(this.engine, workload, refOf(root), [...family], members.filter(isOurs), visible);
   }
 
   culprits(query: CulpritQuery): CulpritsAnswer {
@@ -190,6 +184,10 @@ export class EngineReadModel implements ReadModel {
       ranking.add({ ...departed, rank: 0, since: -Date.parse(departedAt ?? ""), namespace, name, id });
     });
     const { items, ...page } = ranking.page(query, memberFilterOf(query, DEPARTED_READER));
-    return { ...this.freshness(query), ...page, members: items.map(({ member }) => censored(member, query.visible)) };
+    return {
+      ...this.freshness(query),
+      ...page,
+      members: items.map(({ member }) => censorMember(member, query.visible)),
+    };
   }
 }

@@ -5,12 +5,14 @@ import { Rank } from "../engine/ranking.js";
 import type { Departed } from "../model/answers.js";
 import type { MemberReader, Reader } from "./filters.js";
 import { ownerOf } from "./member.js";
+import { rootCausesOf } from "./root-causes.js";
 
 export const WORKLOAD_READER: Reader<WorkloadEntry> = {
   namespace: ({ namespace }) => namespace,
   workload: ({ ref }) => ref,
   blockers: ({ rank, troubles, outcomes }) =>
     (rank <= Rank.Blocked ? troubles?.last : outcomes?.failure)?.blockers ?? [],
+  reasons: rootCausesOf,
   stuck: ({ rank }) => rank === Rank.Stuck,
   blocked: ({ rank }) => rank <= Rank.Blocked,
 };
@@ -19,6 +21,7 @@ export const DEPARTED_READER: MemberReader<Departed> = {
   namespace: ({ member }) => member.namespace,
   workload: ({ member }) => member.workload,
   blockers: ({ member }) => (member.blocker ? [member.blocker] : []),
+  reasons: ({ member }) => (member.blocker?.rootCause ? [member.blocker.rootCause] : []),
   stuck: ({ member }) => member.stuck,
   blocked: ({ member }) => member.blocked,
   name: ({ member }) => member.name,
@@ -33,6 +36,7 @@ export function memberReaderOf(engine: Engine): MemberReader<MemberEntry> {
     namespace: ({ namespace }) => namespace,
     workload: ({ workload }) => workload.ref,
     blockers: ({ finding }) => (finding ? [finding.blocker] : []),
+    reasons: ({ finding }) => (finding?.blocker.rootCause ? [finding.blocker.rootCause] : []),
     stuck: ({ rank }) => rank === Rank.Stuck,
     blocked: ({ rank }) => rank <= Rank.Blocked,
     name: ({ name }) => name,

@@ -7,6 +7,7 @@ import { OutcomeReview } from "../engine/workloads/outcomes.js";
 import { rollUp } from "../engine/workloads/rollup.js";
 import type { Rollup } from "../engine/workloads/status.js";
 import type { Workload } from "../model/answers.js";
+import type { Filter } from "../model/queries.js";
 import type { Controller } from "../workloads/demand.js";
 import type { DesiredState } from "../workloads/desired-state.js";
 import { runOf } from "../workloads/runs.js";
@@ -34,13 +35,13 @@ function rollUpOf(
   );
 }
 
-export function describeWhole(engine: Engine, workload: WorkloadEntry): Workload {
+export function describeWhole(engine: Engine, workload: WorkloadEntry, visible: Filter["visible"]): Workload {
   const { namespace, ref, labels, troubles, rank, since } = workload;
   const rollup =
     workload.rollup ?? rollUpOf(engine, workload, [...workload.controllers.values()], [...workload.members]);
   const blockedSince = rank <= Rank.Blocked ? since : undefined;
   const [failure, stuck] = [workload.outcomes?.failure, rank === Rank.Stuck];
-  return describeWorkload({ namespace, ref, labels, troubles, rollup, failure, blockedSince, stuck });
+  return describeWorkload({ namespace, ref, labels, troubles, rollup, failure, blockedSince, stuck }, visible);
 }
 
 /** A part of a workload has no spell of its own, only its members'. */
@@ -50,6 +51,7 @@ export function describePart(
   ref: WorkloadEntry["ref"],
   controllers: readonly Controller[],
   members: readonly MemberEntry[],
+  visible: Filter["visible"],
 ): Workload {
   const { namespace, labels } = workload;
   const rollup = rollUpOf(engine, workload, controllers, members);
@@ -65,5 +67,8 @@ export function describePart(
     );
   const failure = review && { run, blockers: review.blockersOf(run), witnessed: false };
   const stuck = rollup.flags.includes("membersStuck");
-  return describeWorkload({ namespace, ref, labels, rollup, failure, blockedSince: rollup.blockedSince, stuck });
+  return describeWorkload(
+    { namespace, ref, labels, rollup, failure, blockedSince: rollup.blockedSince, stuck },
+    visible,
+  );
 }

@@ -3,10 +3,13 @@ import type { Workload, WorkloadCondition, WorkloadFailure } from "../model/answ
 import type { RunFailure } from "../model/endings.js";
 import type { WorkloadName } from "../model/measures.js";
 import { own } from "../model/objects.js";
+import type { Filter } from "../model/queries.js";
 import type { Seconds } from "../model/values.js";
 import { formatTime } from "../text/time.js";
 import { ROLLUP_FLAGS, type RollupFlag, type WorkloadPhase } from "../model/vocabulary.js";
 import type { Rollup, Troubles } from "../engine/workloads/status.js";
+import { censorWorkload } from "./censor.js";
+import { failureRootCauses } from "./root-causes.js";
 
 export interface Standing extends WorkloadName {
   readonly rollup: Rollup;
@@ -76,10 +79,11 @@ function describeFailure({ run: { kind, name, at, error }, blockers }: RunFailur
   return { reason, message, at: formatTime(at), object: { kind, name }, blockers };
 }
 
-export function describeWorkload(standing: Standing): Workload {
-  const { namespace, ref, labels, rollup, blockedSince, stuck } = standing;
+export function describeWorkload(standing: Standing, visible: Filter["visible"]): Workload {
+  const { namespace, ref, labels, rollup, troubles, failure, blockedSince, stuck } = standing;
+  const spell = blockedSince === undefined ? undefined : (troubles?.last ?? rollup);
   const flags = Object.fromEntries(ROLLUP_FLAGS.map((flag) => [flag, rollup.flags.includes(flag)]));
-  return {
+  const workload: Workload = {
     namespace,
     ...ref,
     labels,
@@ -91,9 +95,11 @@ export function describeWorkload(standing: Standing): Workload {
     blocked: blockedSince !== undefined,
     stuck,
     blockedSince: blockedSince === undefined ? null : formatTime(blockedSince),
-    blockers: blockedSince === undefined ? [] : (standing.troubles?.last ?? rollup).blockers,
+    blockers: spell?.blockers ?? [],
+    rootCauses: spell ? (spell.rootCauses ?? []) : failureRootCauses(failure),
     rollup: flags as Record<RollupFlag, boolean>,
     conditions: conditionsOf(standing),
-    failure: standing.failure ? describeFailure(standing.failure) : null,
+    failure: failure ? describeFailure(failure) : null,
   };
+  return censorWorkload(workload, rollup.named ?? spell?.named ?? [], visible);
 }

@@ -4,6 +4,7 @@ import { expect, test } from "vitest";
 import { createProgram } from "../../src/cli/program.js";
 import * as vocabulary from "../../src/model/vocabulary.js";
 import { holdup } from "../support/daemon.js";
+import { because, plant } from "../support/plant.js";
 import { scene, serve } from "../serve/support.js";
 
 interface Schema {
@@ -22,7 +23,8 @@ function typeOf({ anyOf, items, additionalProperties, type, $ref }: Schema): str
   return additionalProperties ? `{${typeOf(additionalProperties)}}` : ($ref?.split("/").at(-1) ?? String(type));
 }
 
-function fields(path: string, { properties = {}, required = [], items }: Schema): string[] {
+function fields(path: string, { properties = {}, required = [], items, anyOf }: Schema): string[] {
+  if (anyOf) return anyOf.flatMap((each) => fields(path, each));
   if (items) return fields(`${path}[]`, items);
   return Object.entries(properties).flatMap(([name, schema]) => [
     `field ${path}.${name}${required.includes(name) ? "" : "?"} ${typeOf(schema)}`,
@@ -31,6 +33,7 @@ function fields(path: string, { properties = {}, required = [], items }: Schema)
 }
 
 async function surface(): Promise<string[]> {
+  plant({ late: because("NodesFull") });
   const { json, text } = await serve(scene());
   const { paths, components } = await json("/openapi.json");
   const routes = Object.entries<{ get: { parameters?: { name: string }[] } }>(paths).flatMap(([path, { get }]) => [
@@ -50,7 +53,9 @@ async function surface(): Promise<string[]> {
     ),
   );
   const { STATES, CAUSES, ROLLUP_FLAGS, CULPRIT_KINDS, CONTAINER_STATES, WORKLOAD_PHASES } = vocabulary;
-  const words = Object.entries({ ...CAUSES, STATES, ROLLUP_FLAGS, CULPRIT_KINDS, CONTAINER_STATES, WORKLOAD_PHASES });
+  const { ALL_REASONS: REASONS, EVIDENCE_SOURCES } = vocabulary;
+  const lists = { STATES, ROLLUP_FLAGS, CULPRIT_KINDS, CONTAINER_STATES, WORKLOAD_PHASES, REASONS, EVIDENCE_SOURCES };
+  const words = Object.entries({ ...CAUSES, ...lists });
   return [
     ...routes,
     ...Object.entries<Schema>(components.schemas).flatMap(([name, schema]) => fields(name, schema)),

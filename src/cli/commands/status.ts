@@ -35,6 +35,10 @@ export function statusCommand(): Command {
     .addOption(
       new Option("-o, --output <format>", "json has every member").choices(["table", "wide", "json"]).default("table"),
     )
+    .option("--reason <reason>", "show only members with this root cause; repeatable", (value, before?: string[]) => [
+      ...(before ?? []),
+      value,
+    ])
     .option("--all", "show healthy members too")
     .option("--fail-if-stuck", "exit with 1 if a member is stuck")
     .addHelpText("after", HELP)

@@ -4,27 +4,29 @@ import type { Command } from "commander";
 import { filter } from "rxjs";
 import type { StatusAnswer } from "../../model/answers.js";
 import type { ReadModel } from "../../model/queries.js";
+import { choose } from "../../text/choices.js";
 import { formatTime } from "../../text/time.js";
 import { parseTarget } from "../../text/target.js";
 import { type Target } from "../../model/queries.js";
-import { needsAttention } from "../../model/vocabulary.js";
+import { ALL_REASONS, needsAttention } from "../../model/vocabulary.js";
 import { renderMembers } from "../../render/table.js";
 import { kebabCase } from "../flags.js";
 import { type Options, resolveOptions } from "../options.js";
-import { openRemote, type RemoteFlags } from "../remote.js";
+import { type Narrowing, openRemote, type RemoteFlags } from "../remote.js";
 import { screen, warn } from "../terminal.js";
 import { instant, named } from "../values.js";
 
 interface StatusFlags extends Partial<RemoteFlags> {
   readonly now?: string;
   readonly output: "table" | "wide" | "json";
+  readonly reason?: readonly string[];
   readonly all?: boolean;
   readonly failIfStuck?: boolean;
 }
 
 /** A cluster, a file or a daemon, narrowed to the namespaces and labels asked for. */
 interface View {
-  members(target?: Target): StatusAnswer | Promise<StatusAnswer>;
+  members(query: Narrowing): StatusAnswer | Promise<StatusAnswer>;
   /** A workload can exist and have no members. */
   has(target: Target): boolean | Promise<boolean>;
 }
@@ -69,7 +71,7 @@ async function openView(command: Command, options: Options): Promise<View> {
     throw new Error("--now goes with --from: a cluster is always seen as it is now.");
   const model = await (options.from === undefined ? lookAtCluster(options) : lookAtFile(options.from, options, now));
   return {
-    members: (target) => ({ ...model.members({ target }), ...model.halted({ target }) }),
+    members: (query) => ({ ...model.members(query), ...model.halted(query) }),
     has: ({ kind, name }) => model.namespaces().some((namespace) => model.workload(namespace, kind, name)),
   };
 }
@@ -77,9 +79,12 @@ async function openView(command: Command, options: Options): Promise<View> {
 /** A misspelt target is an error, since "no members" would pass for an all-clear. */
 async function look(typed: string | undefined, command: Command): Promise<StatusAnswer> {
   const target = typed === undefined ? undefined : parseTarget(typed);
+  const reason = named("--reason", command.opts<StatusFlags>().reason?.join(), (text) =>
+    text.split(",").map((each) => choose(each.trim(), ALL_REASONS)),
+  );
   const options = await resolveOptions(command);
   const view = await openView(command, options);
-  const answer = await view.members(target);
+  const answer = await view.members({ target, reason });
   if (target && answer.total === 0 && !(await view.has(target))) {
     const narrowing = options.selector ? "name, namespace and labels" : "name and namespace";
     throw new Error(`There is no ${target.kind}/${target.name}. Check its kind, ${narrowing}.`);

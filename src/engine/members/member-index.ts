@@ -29,10 +29,11 @@ export class MemberIndex {
   }
 
   /** At least all that match. */
-  candidates({ node, state, attention, blocker, cause }: MemberQuery): Ranking<MemberEntry> {
+  candidates({ node, state, attention, blocker, cause, reason }: MemberQuery): Ranking<MemberEntry> {
     const onNodes = node?.includes("") === false ? node.flatMap((name) => this.byNode.get(name)) : undefined;
     if (onNodes && onNodes.length <= MOST_TO_SORT) return Ranking.of(onNodes);
-    const onlyTroubled = attention || (blocker ?? cause) || state?.every((each) => needsAttention(each, false));
+    const onlyTroubled =
+      attention || (blocker ?? cause ?? reason) || state?.every((each) => needsAttention(each, false));
     return onlyTroubled ? this.troubled : this.all;
   }
 }

@@ -1,7 +1,9 @@
 /** Adds a workload's members up. */
 import type { CulpritRef } from "../../model/blocker.js";
+import type { Finding } from "../../model/diagnosis.js";
 import type { Seconds } from "../../model/values.js";
 import { isFinished, ROLLUP_FLAGS, type RollupFlag, type State } from "../../model/vocabulary.js";
+import { namedBy } from "../../text/mentions.js";
 import type { DesiredState } from "../../workloads/desired-state.js";
 import { flagsOf } from "../../workloads/flags.js";
 import type { MemberEntry } from "../entries.js";
@@ -37,6 +39,31 @@ function grouped<T>(
     }
   }
   return [...groups.values()].sort((a, b) => b.members - a.members || a.since - b.since || (a.key < b.key ? -1 : 1));
+}
+
+/** `commonest` stands for the members with the commonest blocker. */
+function explanationOf(
+  members: readonly MemberEntry[],
+  commonest: Finding,
+): Pick<Rollup, "rootCauses" | "summary" | "named"> {
+  const { type, cause } = commonest.blocker;
+  const reasons = grouped(
+    members,
+    ({ finding }) => (finding.blocker.rootCause ? [finding.blocker.rootCause.reason] : []),
+    String,
+  );
+  const [explained] = grouped(
+    reasons.length > 0 ? members : [],
+    ({ finding }) =>
+      finding.blocker.rootCause && finding.blocker.type === type && finding.blocker.cause === cause ? [finding] : [],
+    ({ blocker }) => blocker.rootCause?.reason ?? "",
+  );
+  const { summary, blocker } = explained?.first ?? commonest;
+  return {
+    rootCauses: reasons.map(({ first, members }) => ({ reason: first, members })),
+    summary,
+    named: namedBy(blocker).filter(({ namespace }) => namespace !== undefined),
+  };
 }
 
 function memberFlags(member: MemberEntry): readonly RollupFlag[] {
@@ -80,7 +107,7 @@ export function rollUp(desiredState: DesiredState, members: readonly MemberEntry
     ({ blocker }) => `${blocker.type}/${blocker.cause}`,
   );
   const culprits = grouped(unsettled, ({ finding }) => finding.culprits, culpritKey);
-  return {
+  const rollup: Rollup = {
     phase: desiredState.phase === "Ready" && unsettled.some(holdsBack) ? "Progressing" : desiredState.phase,
     desired: desiredState.desired,
     ready,
@@ -95,6 +122,6 @@ export function rollUp(desiredState: DesiredState, members: readonly MemberEntry
     })),
     culprits: culprits.map(({ first, members, since }) => ({ culprit: first, members, since })),
     blockedSince: blockers.length > 0 ? Math.min(...blockers.map(({ since }) => since)) : undefined,
-    summary: blockers[0]?.first.summary,
   };
+  return blockers[0] ? Object.assign(rollup, explanationOf(unsettled, blockers[0].first)) : rollup;
 }

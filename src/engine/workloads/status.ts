@@ -1,5 +1,6 @@
 /** What is worked out about a workload. These are immutable, so a transition can hold on to them. */
 import type { ByState, Workload } from "../../model/answers.js";
+import type { ObjectRef } from "../../model/blocker.js";
 import type { Streak } from "../../model/diagnosis.js";
 import type { PodEnding, Run, RunFailure } from "../../model/endings.js";
 import type { CulpritCount } from "../../model/measures.js";
@@ -22,8 +23,12 @@ export interface Rollup {
   readonly culprits: readonly (CulpritCount & { readonly since: Seconds })[];
   /** Of the members that are blocked now. */
   readonly blockedSince?: Seconds;
-  /** The summary of the longest-blocked member with the commonest blocker. */
+  /** Absent while no member is blocked. */
+  readonly rootCauses?: Workload["rootCauses"];
+  /** That of the longest-blocked member with the commonest blocker, and among those with the commonest root cause. */
   readonly summary?: string;
+  /** The objects that `summary` may mention, which not every reader may see. */
+  readonly named?: readonly ObjectRef[];
 }
 
 /** What a workload remembers of its trouble. State files store it. */
@@ -31,7 +36,7 @@ export interface Troubles {
   readonly spell?: Spell;
   readonly lanes: readonly Lane[];
   /** What last blocked its members. */
-  readonly last?: Pick<Rollup, "blockers" | "culprits" | "summary">;
+  readonly last?: Pick<Rollup, "blockers" | "culprits" | "rootCauses" | "summary" | "named">;
   /** In a break: from when the workload counts as having recovered, if it stays as it is. */
   readonly recoversAt?: Seconds;
   /** When `ReplicaFailure` became true. */

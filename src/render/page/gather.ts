@@ -46,7 +46,7 @@ function needsAttention({ blocked, ready, desired, rollup, conditions, failure }
 }
 
 function withMembers(model: ReadModel, workload: Workload, query: WorkloadQuery, show: Show): WorkloadView {
-  const { blocker, cause, visible, limit } = query;
+  const { blocker, cause, reason, visible, limit } = query;
   const { members, total } = model.members({
     namespace: [workload.namespace],
     kind: [kindName(workload)],
@@ -54,6 +54,7 @@ function withMembers(model: ReadModel, workload: Workload, query: WorkloadQuery,
     attention: show === "all" ? undefined : true,
     blocker,
     cause,
+    reason,
     visible,
     limit,
   });

@@ -134,8 +134,9 @@ function filterForm({ filters, namespaces }: PageView): Html {
         ${[...blockers].map((type) => option(type, type || "Any", filters.blocker))}
       </select>
     </label>
-    ${filters.cause && field("cause", "Cause")} ${filters.stuck && field("stuck", "Stuck")}
-    ${filters.blocked && field("blocked", "Blocked")} ${filters.failed && field("failed", "Failed")}
+    ${filters.cause && field("cause", "Cause")} ${filters.reason && field("reason", "Root cause")}
+    ${filters.stuck && field("stuck", "Stuck")} ${filters.blocked && field("blocked", "Blocked")}
+    ${filters.failed && field("failed", "Failed")}
     <label>
       Show
       <select name="show">

@@ -11,6 +11,7 @@ export const FILTER_KEYS = [
   "kind",
   "blocker",
   "cause",
+  "reason",
   "stuck",
   "blocked",
   "failed",

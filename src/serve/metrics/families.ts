@@ -79,6 +79,11 @@ export const FAMILIES: readonly Family[] = [
     series: perWorkload(({ blockers }) => byBlocker(blockers)),
   },
   {
+    name: "holdup_workload_root_cause",
+    help: "Members of the workload that have this root cause, or had it when the workload failed.",
+    series: perWorkload(({ rootCauses }) => rootCauses.map(({ reason, members }) => [{ reason }, members])),
+  },
+  {
     name: "holdup_workload_culprit",
     help: "Members of the workload that this culprit blocks.",
     series: perWorkload(({ culprits }) => culprits.map(({ culprit, members }) => [culpritLabels(culprit), members])),

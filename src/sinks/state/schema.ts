@@ -39,13 +39,23 @@ const cause = z.enum(ALL_CAUSES).catch("Unknown");
 const byState = z.record(name, number).readonly();
 
 const ref = z.object({ group: name, kind: name, name });
-const culprit = z.object({ kind: z.enum(CULPRIT_KINDS).catch("image"), namespace: name.optional(), name: text });
+/** A taint such as `token=gold:NoSchedule` only looks like a secret, and its name is a metric's label. */
+const culprit = z
+  .object({ kind: z.enum(CULPRIT_KINDS).catch("image"), namespace: name.optional(), name })
+  .transform((each) => (each.kind === "taint" ? each : { ...each, name: cleaned.memo(each.name) }));
 
 const objectRef = z.object({ kind: name, namespace: name.optional(), name });
+const reason = z.enum(ALL_REASONS);
+/** What holdup itself wrote from a spec or the cluster is kept as it is, like a hint. The rest quotes someone else. */
+const evidence = z
+  .object({ source: z.enum(EVIDENCE_SOURCES), text: name })
+  .transform((each) =>
+    each.source === "spec" || each.source === "cluster" ? each : { ...each, text: cleaned.memo(each.text) },
+  );
 const rootCause = z.object({
-  reason: z.enum(ALL_REASONS),
+  reason,
   object: objectRef.nullable(),
-  evidence: list(z.object({ source: z.enum(EVIDENCE_SOURCES), text })),
+  evidence: list(evidence),
 });
 
 const blocker = z.object({
@@ -108,7 +118,11 @@ const troubles = z.object({
     .object({
       blockers: list(z.object({ type, cause, members: number })),
       culprits: list(z.object({ culprit, members: number, since: number })),
+      rootCauses: list(z.object({ reason, members: number }))
+        .optional()
+        .catch(undefined),
       summary: text.optional(),
+      named: list(objectRef).optional(),
     })
     .optional(),
   recoversAt: number.optional(),
