@@ -2,6 +2,7 @@
 import type { Workload } from "../model/answers.js";
 import { kindName } from "../resources/kind-names.js";
 import { formatDuration } from "../text/time.js";
+import { adviceLines } from "./advice.js";
 import { hang, painter, terminalText, wrap } from "./text.js";
 import { blockerName, haltOf, secondsBetween } from "./words.js";
 
@@ -10,8 +11,6 @@ export interface HaltOptions {
   readonly wide?: boolean;
   readonly color?: boolean;
 }
-
-const INDENT = "    ";
 
 function headline(workload: Workload, asOf: string): string {
   const { namespace, name, failure } = workload;
@@ -28,15 +27,12 @@ export function haltedLines(
   { width = Infinity, wide, color }: HaltOptions,
 ): string[] {
   const paint = painter(color);
-  const [foremost] = wide ? (workload.failure?.blockers ?? []) : [];
-  const advice = foremost
-    ? [...hang(`${INDENT}Hint: `, terminalText(foremost.hint), width), `${INDENT}$ ${terminalText(foremost.command)}`]
-    : [];
+  const [foremost] = workload.failure?.blockers ?? [];
   return [
     ...wrap(terminalText(headline(workload, asOf)), width).map((line) =>
       paint(line, workload.failure ? "red" : "yellow"),
     ),
     ...hang("  └ ", terminalText(workload.summary), width),
-    ...advice.map((line) => paint(line, "dim")),
+    ...(foremost ? adviceLines(foremost, workload.namespace, { width, wide, color }) : []),
   ];
 }

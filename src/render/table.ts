@@ -1,5 +1,6 @@
 /** Members as a table for a terminal. Nothing is ever cut: what does not fit beside a row goes beneath it. */
 import type { Freshness, Member, StatusAnswer } from "../model/answers.js";
+import { adviceLines, sameExplanation } from "./advice.js";
 import { haltedLines } from "./halted.js";
 import { columnsOf, hang, type Paint, painter, type Style, terminalText, wrap } from "./text.js";
 import { asOfIn, blockerName, caveats, counted, formatCount, heldFor, memberName } from "./words.js";
@@ -10,6 +11,8 @@ export interface TableOptions {
   /** Adds the node, the hint and the command. */
   readonly wide?: boolean;
   readonly color?: boolean;
+  /** Leaves out root causes and fixes, where there is no room for them. */
+  readonly brief?: boolean;
   /** Healthy members that were left out. */
   readonly hidden?: number;
 }
@@ -70,7 +73,14 @@ export function memberLines(
   if (!members.length) return [];
   const rows = members.map((member) => toRow(member, asOfIn(member.namespace, { asOf, staleNamespaces })));
   const layout = chooseLayout(rows, options);
-  return [...heading(layout), ...rows.flatMap((row) => rowLines(row, layout))];
+  const advice = ({ blocker, namespace }: Member, above: Member | undefined): string[] => {
+    if (!blocker || options.brief) return [];
+    return adviceLines(blocker, namespace, { ...options, asAbove: sameExplanation(blocker, above?.blocker) });
+  };
+  return [
+    ...heading(layout),
+    ...rows.flatMap((row, index) => [...rowLines(row, layout), ...advice(row.member, members[index - 1])]),
+  ];
 }
 
 function toRow(member: Member, asOf: string): Row {
@@ -110,10 +120,9 @@ function heading(layout: Layout): string[] {
 function rowLines(row: Row, layout: Layout): string[] {
   const { member } = row;
   const summary = terminalText(member.summary);
-  const advice = layout.wide ? adviceLines(member, layout) : [];
   if (layout.summaryAt) {
     const [first = "", ...rest] = hang(" ".repeat(layout.summaryAt), summary, layout.width);
-    return [(cellLine(row, layout) + first.slice(layout.summaryAt)).trimEnd(), ...rest, ...advice];
+    return [(cellLine(row, layout) + first.slice(layout.summaryAt)).trimEnd(), ...rest];
   }
   const top = layout.columns.size
     ? [cellLine(row, layout).trimEnd()]
@@ -125,7 +134,7 @@ function rowLines(row: Row, layout: Layout): string[] {
     ...notes.map((line) => layout.paint(line, styleOf(member))),
     ...(healthy || !summary ? [] : wrap(summary, layout.width - INDENT.length)),
   ];
-  return [...top, ...beneath.map((line, index) => (index ? INDENT : BRANCH) + line), ...advice];
+  return [...top, ...beneath.map((line, index) => (index ? INDENT : BRANCH) + line)];
 }
 
 function cellLine({ member, cells }: Row, { columns, paint, summaryAt }: Layout): string {
@@ -151,14 +160,6 @@ function displacedCells({ member, cells }: Row, { columns, wide }: Layout): stri
     ["NODE", wide && member.node !== null && `node ${cells.NODE}`],
   ];
   return phrases.flatMap(([column, phrase]) => (phrase && !columns.has(column) ? [phrase] : [])).join(", ");
-}
-
-function adviceLines({ blocker }: Member, { width, paint }: Layout): string[] {
-  if (!blocker) return [];
-  const hint = blocker.hint ? hang(`${INDENT}Hint: `, terminalText(blocker.hint), width) : [];
-  // The terminal folds a long command by itself; a line break of ours would be pasted with it.
-  const command = blocker.command ? [`${INDENT}$ ${terminalText(blocker.command)}`] : [];
-  return [...hint, ...command].map((line) => paint(line, "dim"));
 }
 
 function styleOf({ stuck, blocked, state }: Member): Style | undefined {

@@ -1,6 +1,6 @@
 /** Phrases that the table, the page and `wait` share. They hold the cluster's text as it came: callers escape it. */
 import type { Freshness, Member, Workload, WorkloadCondition } from "../model/answers.js";
-import type { Blocker } from "../model/blocker.js";
+import type { Blocker, ObjectRef } from "../model/blocker.js";
 import { formatDuration } from "../text/time.js";
 
 /** A daemon of an earlier release names no stale namespaces. */
@@ -21,6 +21,21 @@ export function secondsBetween(from: string, to: string): number {
 export function blockerName({ type, cause }: Pick<Blocker, "type" | "cause">): string {
   return `${type}/${cause}`;
 }
+
+/** The namespace is given only where it is not `home`, that of the member which the object holds up. */
+export function objectName({ kind, namespace, name }: ObjectRef, home: string): string {
+  return namespace === undefined || namespace === home ? `${kind} ${name}` : `${kind} ${namespace}/${name}`;
+}
+
+/** What the hint says that the fix does not. */
+export function hintBesideFix({ hint, fix }: Blocker): string {
+  if (!fix) return hint;
+  if (fix.summary.includes(hint)) return "";
+  return hint.startsWith(`${fix.summary} `) ? hint.slice(fix.summary.length + 1) : hint;
+}
+
+/** Stands before a fix's command, which must not be taken for the read-only one. */
+export const FIX_WARNING = "This changes the cluster, and holdup never runs it:";
 
 /** A `Missing` member can stand for several pods. */
 export function memberName({ name, count }: Member): string {

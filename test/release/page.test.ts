@@ -5,6 +5,7 @@ import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { rawPod, scene } from "../render/scene.js";
 import { servePage } from "../render/serve-page.js";
 import { eventually, startDaemon } from "../support/daemon.js";
+import { because, plant } from "../support/plant.js";
 
 let browser: Browser;
 
@@ -102,6 +103,21 @@ test("the keyboard alone can copy a command, open the details and filter", async
   await press("Tab", "Tab", "Tab", "Tab", "l", "a", "b", "Enter");
   await page.waitForURL(/\/behind\/proxy\/\?namespace=lab&/);
   expect(await names(page)).toEqual(["b"]);
+  expect(problems).toEqual([]);
+});
+
+test("a fix that a phone folds is copied as one line, and its root cause is a link that filters", async () => {
+  const command = `kubectl patch deployment/a -n shop -p '{"spec":{"template":{"spec":{"nodeSelector":{"disk":"ssd"}}}}}'`;
+  plant({ a: { ...because("LabelMismatch", "No node has disk=sdd."), fix: { summary: "Ask for ssd.", command } } });
+  const { url } = await servePage(scene([rawPod("a"), rawPod("b")]).model);
+  const viewport = { width: 340, height: 700 };
+  const { page, problems } = await open(url, { viewport, permissions: ["clipboard-read", "clipboard-write"] });
+  expect(await page.evaluate("document.documentElement.scrollWidth")).toBe(340);
+  await page.getByLabel("Copy the fix for a").click();
+  await eventually(async () => expect(await page.evaluate("navigator.clipboard.readText()")).toBe(command));
+  await page.getByRole("link", { name: "LabelMismatch" }).click();
+  await page.waitForURL(/reason=LabelMismatch/);
+  expect(await names(page)).toEqual(["a"]);
   expect(problems).toEqual([]);
 });
 

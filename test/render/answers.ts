@@ -14,6 +14,8 @@ export const blocker = (overrides: Partial<Blocker> = {}): Blocker => ({
   blockedBy: [],
   facts: { claim: "data-db" },
   details: [],
+  rootCause: null,
+  fix: null,
   ...overrides,
 });
 

@@ -1,6 +1,7 @@
 /** Shows a wait's progress: redrawn in place on a terminal, and as a line for each change anywhere else. */
 import type { Member, Workload } from "../../model/answers.js";
 import { formatDuration } from "../../text/time.js";
+import { adviceLines, sameExplanation } from "../../render/advice.js";
 import { memberLines } from "../../render/table.js";
 import { columnsOf, painter, terminalText, wrap } from "../../render/text.js";
 import { blockerName, counted, haltOf, memberName } from "../../render/words.js";
@@ -58,9 +59,13 @@ export function plainDisplay(screen: Screen, target: Target): Display {
   return {
     show(sighting, elapsed) {
       const top = headline(target, sighting);
-      const lines = sighting.members.slice(0, MOST_MEMBERS).map((member) => `  ${memberLine(markOld(member))}`);
-      const news = [top, ...lines].filter((line) => !said.has(line));
-      said = new Set([top, ...lines]);
+      const members = sighting.members.slice(0, MOST_MEMBERS).map(markOld);
+      const changed = members.filter((member) => !said.has(newsOf(member)));
+      const news = [
+        ...(said.has(top) ? [] : [top]),
+        ...changed.flatMap((member, index) => [`  ${memberLine(member)}`, ...explanation(member, changed[index - 1])]),
+      ];
+      said = new Set([top, ...members.map(newsOf)]);
       if (!news.length && elapsed - lastSaidAt >= HEARTBEAT_SECONDS) news.push(`${top}; still waiting`);
       if (news.length) lastSaidAt = elapsed;
       for (const line of news) screen.write(`[${formatDuration(elapsed).padStart(6)}] ${terminalText(line)}\n`);
@@ -70,10 +75,24 @@ export function plainDisplay(screen: Screen, target: Target): Display {
   };
 }
 
+/** Evidence is no news by itself: it holds figures that move with every pod that comes or goes. */
+function newsOf(member: Member): string {
+  return JSON.stringify([memberLine(member), member.blocker?.rootCause?.reason, member.blocker?.fix?.command]);
+}
+
+function explanation({ blocker, namespace }: Member, above: Member | undefined): string[] {
+  return blocker ? adviceLines(blocker, namespace, { asAbove: sameExplanation(blocker, above?.blocker) }) : [];
+}
+
 function memberLine(member: Member): string {
   const { state, blocker, stuck, summary } = member;
   const why = blocker ? `, ${stuck ? "stuck on " : ""}${blockerName(blocker)}: ${summary}` : "";
   return `${memberName(member)}: ${state}${why}`;
+}
+
+/** The rows that lines take once the terminal has folded the long ones, such as commands. */
+function heightOf(lines: readonly string[], width: number): number {
+  return lines.reduce((sum, line) => sum + (Math.ceil(columnsOf(line) / width) || 1), 0);
 }
 
 export function liveDisplay(screen: Screen, target: Target, options: { timeout: number; color: boolean }): Display {
@@ -81,8 +100,7 @@ export function liveDisplay(screen: Screen, target: Target, options: { timeout: 
   let drawn: readonly string[] = [];
   const draw = (lines: readonly string[]): void => {
     // A window that has narrowed since has folded the lines that are on it.
-    const folded = (line: string): number => Math.ceil(columnsOf(line) / (screen.columns || Infinity)) || 1;
-    const height = drawn.reduce((sum, line) => sum + folded(line), 0);
+    const height = heightOf(drawn, screen.columns || Infinity);
     // The first line is erased by itself: tmux takes "erase below" in the top corner for a clear, and saves the frame.
     const erase = height ? `\r\x1b[${height}A\x1b[2K\x1b[B\x1b[J\x1b[A` : "";
     if (lines.join("\n") !== drawn.join("\n")) screen.write(erase + lines.map((line) => `${line}\n`).join(""));
@@ -95,16 +113,23 @@ export function liveDisplay(screen: Screen, target: Target, options: { timeout: 
       const height = (screen.rows || 24) - 1;
       const limit = Number.isFinite(options.timeout) ? ` of ${formatDuration(options.timeout)}` : "";
       const top = wrap(terminalText(`${headline(target, sighting)} [${formatDuration(elapsed)}${limit}]`), width);
-      const frame = (shown: number): string[] => [
+      const frame = (shown: number, brief: boolean): string[] => [
         ...top.map((line) => paint(line, "bold")),
-        ...memberLines(sighting.members.slice(0, shown).map(markOld), sighting.freshness.asOf, { ...options, width }),
+        ...memberLines(sighting.members.slice(0, shown).map(markOld), sighting.freshness.asOf, {
+          ...options,
+          width,
+          brief,
+        }),
         ...(sighting.members.length > shown
           ? wrap(`and ${counted(sighting.members.length - shown, "more member")}`, width)
           : []),
       ];
+      const fits = (shown: number, brief: boolean): boolean => heightOf(frame(shown, brief), width) <= height;
+      // A member without its root cause says more than no member.
+      const brief = !fits(1, false);
       let shown = Math.min(MOST_MEMBERS, sighting.members.length);
-      while (shown > 0 && frame(shown).length > height) shown--;
-      draw(frame(shown).slice(0, height));
+      while (shown > 0 && !fits(shown, brief)) shown--;
+      draw(frame(shown, brief).slice(0, height));
     },
     nextRefresh: (elapsed) => Math.floor(elapsed) + 1,
     clear() {

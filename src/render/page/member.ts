@@ -1,6 +1,7 @@
 import type { MemberDetail, TimelineEntry } from "../../model/answers.js";
 import type { Blocker } from "../../model/blocker.js";
-import { blockerName, memberName } from "../words.js";
+import { blockerName, memberName, objectName } from "../words.js";
+import { advice } from "./advice.js";
 import { stateBar } from "./bar.js";
 import { type Content, html, type Html } from "./html.js";
 import { href, segments } from "./view.js";
@@ -16,11 +17,11 @@ export function memberItem(member: MemberDetail): Html {
     </div>
     <div class="why">
       <p class="summary">${member.summary}</p>
-      ${advice(blocker, id, name)}
+      ${advice(blocker, id, member)}
       <details id="${id}/details">
         <summary>${blocker ? "Message, facts and timeline" : "Timeline"}</summary>
         <dl>
-          ${blocker && evidence(blocker)} ${entry("Timeline", timeline(member.timeline))}
+          ${blocker && particulars(blocker, namespace)} ${entry("Timeline", timeline(member.timeline))}
           ${link && /^https?:\/\//i.test(link) && entry("Link", html`<a href="${link}" rel="noreferrer">${link}</a>`)}
         </dl>
         <a href="${href(`members/${segments(namespace, name)}`)}">This member as JSON</a>
@@ -29,26 +30,14 @@ export function memberItem(member: MemberDetail): Html {
   </li>`;
 }
 
-/** The hint and the command. `id` is that of the element around them. */
-export function advice(blocker: Blocker | null | undefined, id: string, name: string): Content {
-  return [
-    blocker?.hint && html`<p class="hint">${blocker.hint}</p>`,
-    blocker?.command &&
-      html`<div class="command" id="${id}/command">
-        <code>${blocker.command}</code>
-        <button type="button" data-copy aria-label="Copy the command for ${name}">Copy</button>
-      </div>`,
-  ];
-}
-
-function evidence(blocker: Blocker): Content {
+function particulars(blocker: Blocker, namespace: string): Content {
   const { container, message, details, blockedBy, facts } = blocker;
   return [
     entry("Blocker", blockerName(blocker)),
     container && entry("Container", container),
     message && entry("Kubernetes says", html`<samp>${message}</samp>`),
     details.map((detail) => entry(detail.cause, detail.message)),
-    blockedBy.length > 0 && entry("Blocked by", blockedBy.map((ref) => `${ref.kind} ${ref.name}`).join(", ")),
+    blockedBy.length > 0 && entry("Blocked by", blockedBy.map((ref) => objectName(ref, namespace)).join(", ")),
     Object.entries(facts).map(([key, value]) => value !== undefined && entry(sentenceCase(key), String(value))),
   ];
 }

@@ -105,6 +105,7 @@ h3 a:hover, .chip:hover { text-decoration: underline; }
 .badge { background: var(--tone-bg); color: var(--tone); font-weight: 600; }
 .badge::before { content: var(--sign) / ""; margin-right: 0.4em; font-size: 0.85em; }
 .chip { border-color: var(--line); color: var(--muted); text-decoration: none; }
+.chip.reason { border-color: var(--control); color: var(--text); font-weight: 600; }
 .more { padding: 0.55rem 1rem; border-top: 1px solid var(--line); font-size: 0.875rem; }
 
 .member {
@@ -121,6 +122,12 @@ h4 { font: 600 0.8125rem/1.7 var(--mono); }
 }
 .command code { white-space: pre-wrap; }
 .command button { height: 1.65rem; min-width: 4rem; flex: none; border-color: var(--line); }
+.root-cause, .fix { font-size: 0.875rem; }
+.root-cause ul { padding-left: 1.1rem; list-style: disc; color: var(--muted); }
+.fix { margin-top: 0.1rem; padding: 0.1rem 0 0.1rem 0.7rem; border-left: 3px solid var(--warn); }
+.fix .muted { color: var(--warn); }
+.fix .command { background: var(--warn-bg); }
+.more > * + * { margin-top: 0.35rem; }
 details { font-size: 0.8125rem; }
 summary { width: fit-content; color: var(--muted); cursor: pointer; }
 dl { display: grid; grid-template-columns: fit-content(11rem) minmax(0, 1fr); gap: 0.3rem 1rem; margin: 0.5rem 0; }

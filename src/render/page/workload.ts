@@ -2,8 +2,9 @@ import type { Workload } from "../../model/answers.js";
 import { kindName } from "../../resources/kind-names.js";
 import { formatDuration } from "../../text/time.js";
 import { asOfIn, blockerName, counted, formatCount, haltOf, secondsBetween } from "../words.js";
+import { advice } from "./advice.js";
 import { html, type Html } from "./html.js";
-import { advice, memberItem } from "./member.js";
+import { memberItem } from "./member.js";
 import { href, type PageView, segments, type WorkloadView } from "./view.js";
 
 export function workloadCard({ workload, members, more }: WorkloadView, { filters, freshness }: PageView): Html {
@@ -21,6 +22,12 @@ export function workloadCard({ workload, members, more }: WorkloadView, { filter
         >${blockerName(blocker)}${blocker.members > 1 && ` ×${formatCount(blocker.members)}`}</a
       >`,
   );
+  const rootCauses = workload.rootCauses.map(
+    ({ reason, members }) =>
+      html`<a class="chip reason" title="Root cause" href="${href("", { namespace: filters.namespace, reason })}"
+        >${reason}${members > 1 && ` ×${formatCount(members)}`}</a
+      >`,
+  );
   const rest = filters.workload
     ? html`<a href="${href("members", { ...only, format: "table" })}">${counted(more, "more member")}, as a table</a>`
     : html`<a href="${href("", { ...only, show: "all" })}">${counted(more, "more member")}</a>`;
@@ -32,7 +39,7 @@ export function workloadCard({ workload, members, more }: WorkloadView, { filter
         ${formatCount(workload.desired)} ready
       </p>
       <p class="verdict">
-        ${blockers}
+        ${blockers} ${rootCauses}
         <strong class="badge"
           >${status}${since && ` ${formatDuration(secondsBetween(since, asOfIn(namespace, freshness)))}`}</strong
         >
@@ -42,7 +49,7 @@ export function workloadCard({ workload, members, more }: WorkloadView, { filter
       (failure ?? haltOf(workload) ?? members.length === 0) &&
       html`<div class="more">
         <p class="summary">${workload.summary}</p>
-        ${members.length === 0 && advice(failure?.blockers[0], id, name)}
+        ${members.length === 0 && advice(failure?.blockers[0], id, workload)}
       </div>`
     }
     ${

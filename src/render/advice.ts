@@ -1,0 +1,64 @@
+/** What a terminal shows beneath a summary: the root cause with its evidence, the next step, and the fix. */
+import type { Blocker, Fix, RootCause } from "../model/blocker.js";
+import { equal } from "../model/equal.js";
+import { hang, type Paint, painter, terminalText } from "./text.js";
+import { FIX_WARNING, hintBesideFix, objectName } from "./words.js";
+
+export interface AdviceOptions {
+  readonly width?: number;
+  /** Adds the hint and the read-only command. */
+  readonly wide?: boolean;
+  readonly color?: boolean;
+  /** The member above has just this root cause and fix, so they are not spelt out again. */
+  readonly asAbove?: boolean;
+}
+
+const INDENT = "    ";
+const DEEPER = `${INDENT}  `;
+
+/** A daemon of an earlier release gives neither a root cause nor a fix, not even as null. */
+export function sameExplanation(blocker: Blocker, other: Blocker | null | undefined): boolean {
+  return Boolean(blocker.rootCause) && equal(blocker.rootCause, other?.rootCause) && equal(blocker.fix, other?.fix);
+}
+
+/** The terminal folds a long command by itself; a line break of ours would be pasted with it. */
+function commandLine(indent: string, command: string): string {
+  return `${indent}$ ${terminalText(command)}`;
+}
+
+function rootCauseLines({ reason, object, evidence }: RootCause, home: string, width: number): string[] {
+  return [
+    ...hang(INDENT, terminalText(`Root cause: ${reason}${object ? ` (${objectName(object, home)})` : ""}`), width),
+    ...evidence.flatMap(({ text }) => hang(`${DEEPER}- `, terminalText(text), width)),
+  ];
+}
+
+function nextStepLines(blocker: Blocker, width: number): string[] {
+  const hint = hintBesideFix(blocker);
+  return [
+    ...(hint ? hang(`${INDENT}Hint: `, terminalText(hint), width) : []),
+    ...(blocker.command ? [commandLine(INDENT, blocker.command)] : []),
+  ];
+}
+
+function fixLines({ summary, command }: Fix, width: number, paint: Paint): string[] {
+  const change = command ? [...hang(DEEPER, FIX_WARNING, width), commandLine(DEEPER, command)] : [];
+  return [...hang(`${INDENT}Fix: `, terminalText(summary), width), ...change.map((line) => paint(line, "yellow"))];
+}
+
+/** `home` is the namespace of what the blocker holds up. */
+export function adviceLines(blocker: Blocker, home: string, options: AdviceOptions): string[] {
+  const { width = Infinity, wide, color, asAbove } = options;
+  const { rootCause, fix } = blocker;
+  const paint = painter(color);
+  const nextStep = wide ? nextStepLines(blocker, width).map((line) => paint(line, "dim")) : [];
+  if (rootCause && asAbove) {
+    const same = `Root cause: ${rootCause.reason}, as above${fix ? ", with the same fix" : ""}.`;
+    return [...hang(INDENT, terminalText(same), width), ...nextStep];
+  }
+  return [
+    ...(rootCause ? rootCauseLines(rootCause, home, width) : []),
+    ...nextStep,
+    ...(fix ? fixLines(fix, width, paint) : []),
+  ];
+}
