@@ -152,7 +152,7 @@ groups:
             group without (fact, job) (holdup:workload{fact="culprit"} and last_over_time(holdup:confirmed{fact="culprit"}[5m]))
             * on (cluster, namespace, workload_kind, workload) group_left ()
             max by (cluster, namespace, workload_kind, workload) (holdup:workload_severity),
-            "scope", "cluster", "culprit_kind", "registry|node|storageclass|driver|webhook"
+            "scope", "cluster", "culprit_kind", "registry|node|taint|storageclass|driver|webhook"
           )
 
       - record: holdup:culprit_workloads
@@ -220,6 +220,8 @@ groups:
             {{- range printf "sort_desc(max by (blocker, cause) (holdup:workload{fact='blocker', %s}))" $it | query -}}
             {{ printf "%.0f" .Value }} member{{ if ne .Value 1.0 }}s{{ end }} blocked by
             {{ .Labels.blocker }}/{{ .Labels.cause }}. {{ end -}}
+            {{- range printf "max by (reason) (holdup:workload{fact='root_cause', %s})" $it | query | sortByLabel "reason" -}}
+            Root cause: {{ .Labels.reason }}. {{ end -}}
             {{- range printf "max(holdup:workload{fact='ready', %s})" $it | query }}{{ printf "%.0f" .Value }}{{ end -}}
             {{- range printf "max(holdup:workload{fact='desired', %s})" $it | query }} of
             {{ printf "%.0f" .Value }} ready.{{ end -}}
@@ -268,11 +270,13 @@ groups:
         annotations: *culprit
 
       # For Alertmanager, not for people: an inhibition can only compare labels, and a workload's own alert has none
-      # for its culprit. A workload that also has members blocked by something else is left to page.
+      # for its culprit. A workload that also has members blocked by something else is left to page. So is one
+      # behind a taint: the taint is often right, and then only the workload's team can add the toleration.
       - alert: HoldupBehindSharedCulprit
         expr: |
           (
-            holdup:culprit_workload{scope="cluster"} and on (cluster, culprit_kind, culprit) holdup:culprit_severity
+            holdup:culprit_workload{scope="cluster", culprit_kind!="taint"}
+              and on (cluster, culprit_kind, culprit) holdup:culprit_severity
             or holdup:culprit_workload{scope=""} and ignoring (workload_kind, workload) holdup:culprit_severity
           )
           and on (cluster, namespace, workload_kind, workload, culprit_kind, culprit) (

@@ -83,12 +83,22 @@ const now = [
     ),
   ),
   bars(
-    { title: "Stuck by cause", description: "Stuck members, by blocker and cause.", width: 9 },
+    { title: "Stuck by cause", description: "Stuck members, by blocker and cause.", width: 6 },
     CAUSE,
     total(stuck, BY_CAUSE, "blocker", "cause"),
   ),
   bars(
-    { title: "Blocked by culprit", description: "The ten things that hold up the most members.", width: 9 },
+    { title: "Blocked by root cause", description: "Blocked members whose root cause holdup knows.", width: 6 },
+    "{{reason}}",
+    // A failed workload keeps its root causes for as long as it exists, though nothing is blocked.
+    total(
+      `holdup_workload_root_cause{${IN_NAMESPACE}} and ignoring (reason) holdup_workload_blocked_seconds`,
+      `${WORKLOAD}, reason`,
+      "reason",
+    ),
+  ),
+  bars(
+    { title: "Blocked by culprit", description: "The ten things that hold up the most members.", width: 6 },
     "{{culprit_kind}} {{culprit}}",
     `topk(10, ${total(
       `holdup_workload_culprit{${IN_NAMESPACE}}`,

@@ -62,12 +62,17 @@ const now = [
     total(`holdup_workload_culprit{${THIS}}`, `${WORKLOAD}, culprit_kind, culprit`, "culprit_kind", "culprit"),
   ),
   bars(
-    { title: "Failure", description: "Why it has failed, if it has.", width: 12 },
+    { title: "Root causes", description: "Of its blocked members, or else of those it had when it failed.", width: 8 },
+    "{{reason}}",
+    total(`holdup_workload_root_cause{${THIS}}`, `${WORKLOAD}, reason`, "reason"),
+  ).height(4),
+  bars(
+    { title: "Failure", description: "Why it has failed, if it has.", width: 8 },
     "{{reason}}",
     orZero(`max by (reason) (${distinct(`${WORKLOAD}, reason`, `holdup_workload_failed{${THIS}}`)})`, "reason"),
   ).height(4),
   bars(
-    { title: "Last blockers", description: "What blocked its last members before it failed.", width: 12 },
+    { title: "Last blockers", description: "What blocked its last members before it failed.", width: 8 },
     "{{blocker}}/{{cause}}",
     total(`holdup_workload_failure_blocker{${THIS}}`, `${WORKLOAD}, blocker, cause`, "blocker", "cause"),
   ).height(4),

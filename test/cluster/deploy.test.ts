@@ -18,8 +18,10 @@ const NOT_INSTALLED = OPERATORS.map(({ resource }) => resource.plural);
 const CHOSEN = { namespace: "shop", workload: "web", __range: "10m", __rate_interval: "5m" };
 /** These have real series only when holdup itself is in trouble. */
 const FAULT_PANELS = ["overview: Blind releases", "overview: Unreadable resources", "overview: Errors a minute"];
-/** In this story nothing fails, and the scraped release names no namespace. The offline suite covers these. */
+/** In this story nothing fails or has a root cause, and no namespace is named. The offline suite covers these. */
 const UNUSED_PANELS = [
+  "overview: Blocked by root cause",
+  "workload: Root causes",
   "overview: Failed workloads",
   "overview: Latest failures",
   "overview: Stale namespaces",

@@ -74,6 +74,19 @@ describe("HoldupWorkloadStuck", () => {
       },
     ));
 
+  test("names the root cause, and stays one alert when that changes", async () => {
+    const story = alone((minute) => ({
+      blockers: { "Unschedulable/Taint": 3 },
+      rootCauses: { [minute < 12 ? "UntoleratedTaint" : "NodeCordoned"]: 3 },
+    }));
+    await fires(story, [stuck(), 6.5]);
+    await says(story, 15, stuck(), {
+      summary: "Deployment shop/web is stuck",
+      description: "3 members blocked by Unschedulable/Taint. Root cause: NodeCordoned. 0 of 3 ready.",
+      command: "holdup status -o wide -n shop Deployment/web",
+    });
+  });
+
   test("stays one alert when the cause changes and the pods are replaced", () =>
     fires(
       (minute) =>
@@ -619,6 +632,16 @@ describe("HoldupSharedCulprit", () => {
         [muted(of(name)), 6.5],
         [stuck("warning", of(name)), 6.5],
       ]),
+    );
+  });
+
+  test("counts a taint across namespaces, and mutes no team, since the fix may be its toleration", () => {
+    const taint = { culprit_kind: "taint", culprit: "nvidia.com/gpu=present:NoSchedule" };
+    const names = ["a", "b", "c"];
+    return fires(
+      all(...names.map((name) => ({ labels: of(name), culprit: `taint ${taint.culprit}` }))),
+      [shared("critical", taint), 6.5],
+      ...names.map((name): Firing => [stuck("critical", of(name)), 6.5]),
     );
   });
 

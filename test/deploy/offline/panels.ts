@@ -52,6 +52,22 @@ test("a failed workload is shown once, with its reason and its last blockers", (
   );
 });
 
+test("root causes count once, and a failure's only in its own workload's view", () => {
+  const samples = (minute: number): Sample[] => [
+    ...spell(minute, { rootCauses: { NodesFull: 3 } }),
+    ...failure(minute),
+    ["holdup_workload_root_cause", { ...JOB_LABELS, reason: "TooLarge" }, 1],
+  ];
+  return shows(
+    (minute) => ["a", "b"].flatMap((instance) => replica(samples(minute), { target: { instance } })),
+    {
+      "overview: Blocked by root cause": [[{ reason: "NodesFull" }, 3]],
+      "workload: Root causes": [[{ reason: "TooLarge" }, 1]],
+    },
+    { workload: "etl" },
+  );
+});
+
 // A ServiceMonitor puts holdup's own namespace on every series that has none.
 test.each(["shop", "data"])("a stale namespace is named, and hides only itself, with holdup in %s", async (own) => {
   const labels = workloadLabels("web", { namespace: "data" });

@@ -43,6 +43,8 @@ export interface Spell {
   ready?: number;
   /** Members by `Type/Cause`. */
   blockers?: Record<string, number>;
+  /** Members by reason. */
+  rootCauses?: Record<string, number>;
   /** `kind name`, and how many members it blocks; all by default. */
   culprit?: string;
   behindCulprit?: number;
@@ -73,6 +75,7 @@ export function spell(minute: number, options: Spell = {}): Sample[] {
   const blockers = Object.entries(options.blockers ?? { "ImagePullBackOff/NotFound": 3 });
   for (const [key, members] of blockers)
     add("blocker", members, { blocker: key.split("/")[0]!, cause: key.split("/")[1]! });
+  for (const [reason, members] of Object.entries(options.rootCauses ?? {})) add("root_cause", members, { reason });
   if (options.culprit) {
     const [culprit_kind, culprit] = options.culprit.split(" ") as [string, string];
     const all = blockers.reduce((sum, [, members]) => sum + members, 0);
