@@ -271,7 +271,8 @@ groups:
 
       # For Alertmanager, not for people: an inhibition can only compare labels, and a workload's own alert has none
       # for its culprit. A workload that also has members blocked by something else is left to page. So is one
-      # behind a taint: the taint is often right, and then only the workload's team can add the toleration.
+      # that has further obstacles behind the culprit, and one behind a taint: the taint is often right, and then only
+      # the workload's team can add the toleration.
       - alert: HoldupBehindSharedCulprit
         expr: |
           (
@@ -283,6 +284,7 @@ groups:
             holdup:workload{fact="culprit"} >= on (cluster, job, namespace, workload_kind, workload) group_left ()
             sum by (cluster, job, namespace, workload_kind, workload) (holdup:workload{fact="blocker"})
           )
+          unless on (cluster, namespace, workload_kind, workload) holdup:workload{fact="root_cause", reason="SeveralObstacles"}
         labels: { severity: none }
         annotations:
           summary: >-

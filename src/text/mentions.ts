@@ -54,15 +54,20 @@ function anonymous(kind: string, before: string): string {
  */
 export function withoutMentions(text: string, objects: readonly ObjectRef[], visible: ReadonlySet<string>): string {
   if (!text.includes("/")) return text;
-  return text.replace(PATH, (whole, lead: string | undefined, namespace: string, name: string, at: number) => {
-    if (visible.has(namespace)) return whole;
-    const before = text.slice(Math.max(0, at - 2), at);
-    if (lead !== undefined && WELL_KNOWN.has(lead)) return anonymous(lead, before);
-    const there = objects.filter((each) => each.namespace === namespace);
-    const ofKind = there.find(({ kind }) => word(kind).toLowerCase() === lead?.toLowerCase());
-    if (ofKind) return anonymous(ofKind.kind, before);
-    const ofName = there.find((each) => word(each.name) === name);
-    if (!ofName) return whole;
-    return lead === undefined ? anonymous(ofName.kind, before) : `${lead} ${anonymous(ofName.kind, `${lead} `)}`;
-  });
+  const replaced = text.replace(
+    PATH,
+    (whole, lead: string | undefined, namespace: string, name: string, at: number) => {
+      if (visible.has(namespace)) return whole;
+      const before = text.slice(Math.max(0, at - 2), at);
+      if (lead !== undefined && WELL_KNOWN.has(lead)) return anonymous(lead, before);
+      const there = objects.filter((each) => each.namespace === namespace);
+      const ofKind = there.find(({ kind }) => word(kind).toLowerCase() === lead?.toLowerCase());
+      if (ofKind) return anonymous(ofKind.kind, before);
+      const ofName = there.find((each) => word(each.name) === name);
+      if (!ofName) return whole;
+      return lead === undefined ? anonymous(ofName.kind, before) : `${lead} ${anonymous(ofName.kind, `${lead} `)}`;
+    },
+  );
+  // A pod and its workload need the words only once.
+  return replaced.replace(/ in another namespace(?= of a \w+ in another namespace)/g, "");
 }

@@ -4,7 +4,8 @@ import { kubernetesAccess } from "../../src/serve/access.js";
 import { Reviews } from "../../src/serve/reviews.js";
 import { mention } from "../../src/text/mentions.js";
 import { cronJob, job, jobFails } from "../support/jobs.js";
-import { controller, newPod, ready, unschedulable } from "../support/objects.js";
+import { merge } from "../support/merge.js";
+import { type ApiObject, controller, newPod, object, ready, unschedulable } from "../support/objects.js";
 import { plant, type Planted } from "../support/plant.js";
 import { restarted } from "../support/restart.js";
 import { type Rig, rig } from "../support/rig.js";
@@ -107,5 +108,54 @@ test("the reader keeps the reason, and what is not in another namespace", async 
     blockedBy: [{ kind: "Node", name: "gpu-1" }],
     rootCause: { reason: "NodesFull", object: null },
     fix: { command: "kubectl uncordon gpu-1" },
+  });
+});
+
+describe("with real diagnoses", () => {
+  const node = (name: string, cpu: string, spec: object = {}) =>
+    object(
+      "v1",
+      "Node",
+      name,
+      { namespace: "" },
+      {
+        spec,
+        status: { allocatable: { cpu, pods: "110" }, conditions: [{ type: "Ready", status: "True" }] },
+      },
+    );
+  const asking = (pod: ApiObject, cpu: string) =>
+    merge(pod, { spec: { containers: [{ name: "app", image: "app:1", resources: { requests: { cpu } } }] } });
+
+  function refused(nodes: ApiObject[], others: ApiObject[], tally: string) {
+    const message = `0/${nodes.length} nodes are available: ${tally}.`;
+    const waiting = ["a", "b"].map((name) => unschedulable(asking(newPod(name, { owner: web }), "3"), 0, message));
+    return guarded(
+      rig([...nodes, ...others, deployment, web, ...waiting])
+        .list("nodes", nodes)
+        .at(400),
+    );
+  }
+
+  test("who fills a node is told only to those who may see its namespace", async () => {
+    const owner = controller("StatefulSet", "zzname", { replicas: 1 }, {}, { namespace: "zzspace" });
+    const hog = ready(asking(newPod("zzname-0", { owner }), "2"));
+    const { text } = await refused([node("node-1", "4")], [owner, hog], "1 Insufficient cpu");
+    for (const route of [...LISTS, ...MEMBERS, "/members/shop/a", "/workloads/shop/deployment/web"]) {
+      expect(await text(route, "both"), route).toContain("StatefulSet zzspace/zzname holds");
+      const seen = await text(route, "shopper");
+      expect(seen, route).not.toContain("zz");
+      expect(seen, route).toContain("StatefulSet in another namespace holds");
+    }
+  });
+
+  test("a cordoned node, and the fix for it, are told to everyone", async () => {
+    const cordon = { unschedulable: true, taints: [{ key: "node.kubernetes.io/unschedulable", effect: "NoSchedule" }] };
+    const nodes = [node("node-1", "2"), node("big-1", "8", cordon)];
+    const { text, names } = await refused(nodes, [], "1 Insufficient cpu, 1 node(s) were unschedulable");
+    expect(await text("/members?format=table", "shopper")).toMatch(
+      /Root cause: NodeCordoned[^]*\$ kubectl uncordon big-1\n/,
+    );
+    expect(await names("/workloads?reason=NodeCordoned", "shopper")).toEqual(["web"]);
+    expect(await names("/culprits", "shopper")).toEqual(["big-1"]);
   });
 });

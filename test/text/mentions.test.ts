@@ -15,6 +15,7 @@ test.each([
   ["It is held by RayCluster dedicated/train.v2.", "It is held by a workload in another namespace."],
   ["Held by RayCluster dedicated/tra...", "Held by a workload in another namespace..."],
   ["Preempted by ml/hog on node-1", "Preempted by a Deployment in another namespace on node-1"],
+  ["Held by Pod ml/hog-1 of Deployment ml/hog.", "Held by a Pod of a Deployment in another namespace."],
   ['claim "ml/hog"', 'claim "a Deployment in another namespace"'],
   ["Ask Pod unlisted/x and Pod shop/y.", "Ask a Pod in another namespace and Pod shop/y."],
 ])("%s", (text, expected) => {

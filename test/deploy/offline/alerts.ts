@@ -645,6 +645,19 @@ describe("HoldupSharedCulprit", () => {
     );
   });
 
+  test("mutes the workloads behind a cordoned node, but not one that has other obstacles there too", () => {
+    const node = { culprit_kind: "node", culprit: "big-1" };
+    const reasons = Object.entries({ a: "NodeCordoned", b: "NodeCordoned", c: "SeveralObstacles" });
+    return fires(
+      all(
+        ...reasons.map(([name, reason]) => ({ labels: of(name), culprit: "node big-1", rootCauses: { [reason]: 3 } })),
+      ),
+      [shared("critical", node), 6.5],
+      ...["a", "b"].map((name): Firing => [muted(of(name), { ...node, scope: "cluster" }), 6.5]),
+      ...reasons.map(([name]): Firing => [stuck("critical", of(name)), 6.5]),
+    );
+  });
+
   test("goes to the team where the culprit is its own, and leaves another team's workload alone", () => {
     const image = { culprit_kind: "image", culprit: "app:2" };
     const ours = ["a", "b", "c"].map((name) => workloadLabels(name, { label_team: "shop" }));
