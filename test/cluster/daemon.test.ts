@@ -1,8 +1,12 @@
-// Access rules and the state file, with a real API server deciding.
+// Access rules, evidence on demand and the state file, with a real API server deciding.
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { firstValueFrom } from "rxjs";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { connect } from "../../src/kube/connect.js";
+import { clusterSource } from "../../src/sources/cluster/source.js";
+import { pipelineOn } from "../sources/harness.js";
 import { selfSigned } from "../support/certificate.js";
 import { type Daemon, eventually, holdup, startDaemon } from "../support/daemon.js";
 import { apply, createNamespace, kubectl, LAB_STATE } from "../support/lab.js";
@@ -119,6 +123,34 @@ describe("--auth kubernetes", () => {
     await kubectl("-n", "red", "delete", "rolebinding", "red");
     await eventually(async () => expect((await daemon.json("/members", as("red"))).total).toBe(0), 45);
   });
+});
+
+test("evidence is read once it is wanted, and what a Role cannot grant is done without", async () => {
+  await createNamespace("tenant");
+  await kubectl("-n", "tenant", "create", "quota", "disks", "--hard=requests.storage=1Gi");
+  await kubectl("-n", "tenant", "create", "rolebinding", "tenant", "--clusterrole=view", "--user=tenant");
+  const config = JSON.parse(await kubectl("config", "view", "--minify", "--flatten", "-o", "json"));
+  config.users[0].user.as = "tenant";
+  const kubeconfig = join(folder, "tenant.json");
+  writeFileSync(kubeconfig, JSON.stringify(config));
+  const client = await connect({ kubeconfig });
+  const interests = { customResources: [], annotations: new Set<string>() };
+  const source = clusterSource(client, { namespaces: ["tenant"], namespaceLabels: false, interests });
+  const { engine, model, settled$, running } = pipelineOn(source.changes$, client.clock, source.fetchEvidence);
+  onTestFinished(() => running.unsubscribe());
+  const quota = () => engine.cache.records.find("resourcequotas", "tenant", "disks");
+  await eventually(() => expect(model.waitingFor()).toBeUndefined());
+  expect(quota()).toBeUndefined();
+
+  const volumes = { resource: "persistentvolumes", namespace: "" };
+  engine.wants.set("a pod", [volumes, { resource: "resourcequotas", namespace: "tenant" }]);
+  await firstValueFrom(settled$);
+  await eventually(() => {
+    expect(quota()).toMatchObject({ hard: { "requests.storage": "1Gi" } });
+    expect(engine.cache.health.isAwaited(volumes)).toBe(false);
+  });
+  expect(engine.cache.health.wasListed("persistentvolumes", "")).toBe(false);
+  expect(model.freshness()).toMatchObject({ stale: false, unavailableSources: ["nodes", "volumeattachments"] });
 });
 
 test("after kill -9, clocks, causes and departed members are as before, though the events are gone", async () => {
