@@ -125,7 +125,18 @@ export const REASONS = {
     "ScaleUpFailed",
     "QueueFull",
   ],
-  Claims: ["VolumeTooSmall", "VolumeAccessMode", "VolumeSelector", "VolumeTaken", "NoDefaultClass", "StorageQuota"],
+  Claims: [
+    "VolumeTooSmall",
+    "VolumeAccessMode",
+    "VolumeSelector",
+    "VolumeMode",
+    "VolumeClass",
+    "VolumeTaken",
+    "NoVolume",
+    "NoDefaultClass",
+    "StorageQuota",
+    "NotReadOnly",
+  ],
 } as const;
 export type RootCauseReason = (typeof REASONS)[keyof typeof REASONS][number];
 export const ALL_REASONS: readonly RootCauseReason[] = Object.values(REASONS).flat();

@@ -11,9 +11,11 @@ const SPEC = table({
   capacity: [1, "quantity", "map"],
   accessModes: [3, "string", "list"],
   claimRef: [4, table({ namespace: [2, "string"], name: [3, "string"], uid: [4, "string"] })],
+  persistentVolumeReclaimPolicy: [5, "string"],
   storageClassName: [6, "string"],
   volumeMode: [8, "string"],
   nodeAffinity: [9, table({ required: [1, NODE_SELECTOR] })],
+  volumeAttributesClassName: [10, "string"],
 });
 const FIELDS = table({ metadata: [1, METADATA], spec: [2, SPEC], status: [3, table({ phase: [1, "string"] })] });
 
@@ -27,6 +29,8 @@ const volumeSchema = schema((kit) =>
     accessModes: kit.names,
     storageClass: kit.name.optional(),
     volumeMode: kit.name,
+    attributesClass: kit.name.optional(),
+    reclaimPolicy: kit.name.optional(),
     /** The claim that has it, had it, or for which it is reserved. */
     claim: kit.object({ namespace: kit.name, name: kit.name, uid: kit.name.optional() }).optional(),
     nodeAffinity: nodeTermsSchema(kit),
@@ -63,6 +67,8 @@ function slimVolume(raw: FieldsOf<typeof FIELDS>, { namespace, name, uid }: Iden
     // The old annotation still wins over the field in the volume controller.
     storageClass: word(metadata?.annotations?.["volume.beta.kubernetes.io/storage-class"] ?? spec?.storageClassName),
     volumeMode: word(spec?.volumeMode) ?? "Filesystem",
+    attributesClass: word(spec?.volumeAttributesClassName),
+    reclaimPolicy: word(spec?.persistentVolumeReclaimPolicy),
     claim:
       claim === undefined
         ? undefined

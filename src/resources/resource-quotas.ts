@@ -3,15 +3,23 @@ import type { Identity } from "../model/values.js";
 import { builtIn } from "./shared/declaration.js";
 import { createdAtOf, METADATA, metaShape } from "./shared/meta.js";
 import { type Infer, schema } from "./shared/schema.js";
-import { stringMap, time } from "./shared/values.js";
+import { stringMap, texts, time } from "./shared/values.js";
 
 const FIELDS = table({
   metadata: [1, METADATA],
+  spec: [2, table({ scopes: [2, "string", "list"], scopeSelector: [3, table({})] })],
   status: [3, table({ hard: [1, "quantity", "map"], used: [2, "quantity", "map"] })],
 });
 
 const quotaSchema = schema((kit) =>
-  kit.object({ type: kit.literal("quota"), ...metaShape(kit), hard: kit.labels, used: kit.labels }),
+  kit.object({
+    type: kit.literal("quota"),
+    ...metaShape(kit),
+    hard: kit.labels,
+    used: kit.labels,
+    /** It counts only some of the namespace's objects. */
+    scoped: kit.flag.optional(),
+  }),
 );
 export type QuotaRecord = Infer<typeof quotaSchema>;
 
@@ -28,7 +36,8 @@ export const resourceQuotas = builtIn({
   indexes: { namespace: ({ namespace }) => [namespace] },
 });
 
-function slimQuota({ metadata, status }: FieldsOf<typeof FIELDS>, { namespace, name, uid }: Identity): QuotaRecord {
+function slimQuota(raw: FieldsOf<typeof FIELDS>, { namespace, name, uid }: Identity): QuotaRecord {
+  const { metadata, spec, status } = raw;
   return {
     type: "quota",
     namespace,
@@ -38,5 +47,6 @@ function slimQuota({ metadata, status }: FieldsOf<typeof FIELDS>, { namespace, n
     deletedAt: time(metadata?.deletionTimestamp),
     hard: stringMap(status?.hard),
     used: stringMap(status?.used),
+    scoped: texts(spec?.scopes).length > 0 || spec?.scopeSelector !== undefined,
   };
 }

@@ -30,7 +30,7 @@ const CONTAINER = table({
 });
 
 const VOLUME_SOURCE = table({
-  persistentVolumeClaim: [10, table({ claimName: [1, "string"] })],
+  persistentVolumeClaim: [10, table({ claimName: [1, "string"], readOnly: [2, "bool"] })],
   ephemeral: [29, PRESENT],
 });
 
@@ -94,7 +94,7 @@ export const podSpecSchema = schema((kit) =>
     /** Init containers and sidecars first, in their order. */
     containers: kit.list(containerSchema(kit)),
     /** Volumes that use a claim, generic ephemeral ones (`POD-VOLUME`) included. */
-    claims: kit.list(kit.object({ volume: kit.name, claim: kit.name })),
+    claims: kit.list(kit.object({ volume: kit.name, claim: kit.name, readOnly: kit.flag.optional() })),
     restartPolicy: kit.name,
     schedulerName: kit.name,
     runtimeClass: kit.name.optional(),
@@ -173,7 +173,7 @@ function claimsOf(volumes: RawPodSpec["volumes"], podName: string): PodSpec["cla
   for (const raw of volumes ?? NO_ITEMS) {
     const volume = text(raw.name) ?? "";
     const claim = raw.ephemeral ? `${podName}-${volume}` : text(raw.persistentVolumeClaim?.claimName);
-    if (claim !== undefined) claims.push({ volume, claim });
+    if (claim !== undefined) claims.push({ volume, claim, readOnly: raw.persistentVolumeClaim?.readOnly === true });
   }
   return mapAll(claims, (claim) => claim);
 }
