@@ -37,10 +37,23 @@ function chronological(a: EventRecord, b: EventRecord): number {
   return a.lastAt - b.lastAt || a.firstAt - b.firstAt || (a.name + a.message < b.name + b.message ? -1 : 1);
 }
 
+/** A storage error's retries each bring a new request id or time, while the error that began them is not repeated. */
+const RETRIED = new Set(["FailedAttachVolume", "FailedMount", "FailedMapVolume", "ProvisioningFailed"]);
+
+function firstOfCommonest(keys: readonly string[]): number {
+  const counts = keys.map((key) => keys.filter((other) => other === key).length);
+  return counts.indexOf(Math.max(...counts));
+}
+
 /** The oldest of the commonest reason, so that a flood of one kind does not push out the rest. */
 function leastTelling(events: readonly EventRecord[]): number {
-  const counts = events.map(({ reason }) => events.filter((other) => other.reason === reason).length);
-  return counts.indexOf(Math.max(...counts));
+  const oldest = firstOfCommonest(events.map(({ reason }) => reason));
+  const flood = events[oldest]?.reason ?? "";
+  if (!RETRIED.has(flood)) return oldest;
+  const rivals = events.filter(({ reason }) => reason === flood);
+  const wordings = rivals.map(({ message }) => message.replace(/[\w-]+/g, (word) => (/\d/.test(word) ? "" : word)));
+  const retry = rivals[firstOfCommonest(wordings)];
+  return retry ? events.indexOf(retry) : oldest;
 }
 
 /** A pod that became ready, and has never restarted, has moved past all that was said before. */

@@ -3,8 +3,10 @@ import type { ObjectRef } from "../../model/blocker.js";
 import type { ClaimRecord, PodRecord } from "../../resources/records.js";
 import { describe, describeNode, kubectl } from "../support/commands.js";
 import { list, named } from "../support/prose.js";
+import { rootCause } from "../support/root-cause.js";
 import { culprit, type Draft, type Visit } from "../support/visit.js";
 import { capture } from "../support/wording.js";
+import { SHARED_ONLY_READ_ONLY } from "../wordings/volumes.js";
 import { isDead } from "./node.js";
 
 function otherUsers({ pod, cluster }: Visit, claim: string): PodRecord[] {
@@ -75,6 +77,54 @@ function nextStep(
   return {
     hint: "A volume takes some seconds to leave its old node, and six minutes if that node is lost. After that, read the CSI driver's log.",
     command: kubectl("get", "volumeattachments"),
+  };
+}
+
+const USE_READ_ONLY =
+  "Set readOnly: true under persistentVolumeClaim in every pod that uses it. A CSI volume must also have been created with spec.csi.readOnly.";
+
+/**
+ * The provider says that another machine has the disk. The usual advice, to detach it there, would take it from a pod
+ * that is using it, or from a machine that is meant to share it. Undefined where neither is the case.
+ */
+export function attachedElsewhere(
+  visit: Visit,
+  claim: ClaimRecord,
+  message: string,
+): Pick<Draft, "summary" | "hint" | "blockedBy" | "rootCause" | "fix"> | undefined {
+  const { pod, cluster } = visit;
+  const { name, namespace, accessModes } = claim;
+  const users = otherUsers(visit, name).filter(
+    ({ node = "", phase }) => node !== pod.node && phase === "Running" && !isDead(cluster.node(node)),
+  );
+  const pods = users.map((user) => user.name);
+  const nodes = [...new Set(users.flatMap(({ node }) => node ?? []))];
+  const blockedBy = refs(namespace, pods, nodes);
+  const holder = pods.length > 0 ? `pod ${list(pods)} on ${list(nodes)}` : undefined;
+  if (!accessModes.includes("ReadOnlyMany") || (accessModes.length > 1 && !holder)) {
+    if (!holder) return undefined;
+    const summary = `Volume ${name} is in use by ${holder}, and its storage provider will not attach it to a second machine.`;
+    return { summary, hint: "Do not detach a disk that is in use. Stop that pod, or run both on one node.", blockedBy };
+  }
+  const asksToWrite = pod.spec.claims.some((each) => each.claim === name && each.readOnly === false);
+  if (holder && asksToWrite && accessModes.length === 1 && SHARED_ONLY_READ_ONLY.test(message)) {
+    return {
+      summary: `Volume ${name} can be shared with ${holder} only read-only, and this pod asks for it read-write.`,
+      hint: `${USE_READ_ONLY} A read-only volumeMount is not enough. Do not detach the disk: it is in use.`,
+      blockedBy,
+      rootCause: rootCause(
+        "NotReadOnly",
+        { kind: "PersistentVolumeClaim", namespace, name },
+        { source: "spec", text: `The pod's volume for claim ${name} does not set readOnly.` },
+        `Claim ${name} is ReadOnlyMany, and is in use by ${holder}.`,
+      ),
+      fix: { summary: USE_READ_ONLY, command: null },
+    };
+  }
+  return {
+    summary: `Volume ${name} is meant to be shared read-only, but its storage provider will not attach it while ${holder ?? "another machine"} has it.`,
+    hint: `Every machine must attach it read-only. ${USE_READ_ONLY} If this kind of disk cannot be shared, run its pods on one node.`,
+    blockedBy,
   };
 }
 

@@ -5,11 +5,12 @@ import { kubectlOn } from "../support/commands.js";
 import { hasRun, isNewer, latest } from "../support/pods.js";
 import { aside, lastClauses, named, sentence } from "../support/prose.js";
 import { type Setup, setupOf } from "../support/setup.js";
+import { detailIn, mostTelling } from "../support/telling.js";
 import { culprit, type Draft, type Visit } from "../support/visit.js";
 import { capture, firstRow } from "../support/wording.js";
-import { ATTACHING, FROM_DRIVER, VAGUE_FAILURES, VOLUME_FAILURES } from "../wordings/volumes.js";
+import { ATTACHING, FROM_DRIVER, STEPS, VAGUE_FAILURES, VOLUME_FAILURES } from "../wordings/volumes.js";
 import { explainConfig } from "./config.js";
-import { multiAttach, nodesHolding, readWriteOncePod } from "./holders.js";
+import { attachedElsewhere, multiAttach, nodesHolding, readWriteOncePod } from "./holders.js";
 
 const REASONS = new Set(["FailedAttachVolume", "FailedMount", "FailedMapVolume"]);
 
@@ -28,6 +29,8 @@ interface Failure {
   readonly held?: boolean;
   /** The PersistentVolume's name, or for other volumes the name in the pod. */
   readonly volume?: string;
+  /** A later message about the same volume, which tells less. */
+  readonly laterMessage?: string;
 }
 
 function volumeIn(message: string): string | undefined {
@@ -50,7 +53,8 @@ export function volumeError(visit: Visit): Draft | undefined {
   const derived =
     beforeSandbox && visit.state === "Creating" ? claims.flatMap((claim) => fromAttachments(visit, claim) ?? []) : [];
   const drafts = [...reported.filter((failure) => !isVague(failure)), ...derived].map(explain);
-  drafts.sort((a, b) => BLOCKER_TYPES.indexOf(a.type) - BLOCKER_TYPES.indexOf(b.type));
+  const detail = ({ message = "" }: Draft): number => detailIn(message);
+  drafts.sort((a, b) => detail(b) - detail(a) || BLOCKER_TYPES.indexOf(a.type) - BLOCKER_TYPES.indexOf(b.type));
   // An fsGroup change causes mount timeouts. Those are left out here, and reported as SlowInit/VolumeOwnership.
   if (drafts[0] || events.some(({ reason }) => reason === "VolumePermissionChangeInProgress")) return drafts[0];
   return reported[0] && explain(reported[0]);
@@ -58,16 +62,27 @@ export function volumeError(visit: Visit): Draft | undefined {
 
 /** Each volume's most specific failure, newest first, unless a later event or attachment shows it to be resolved. */
 function unresolvedFailures(visit: Visit, events: readonly EventRecord[], claims: readonly ClaimRecord[]): Failure[] {
-  const byVolume = new Map<string | undefined, EventRecord>();
+  const byVolume = new Map<string | undefined, EventRecord[]>();
   const newestFirst = events.filter(({ reason }) => REASONS.has(reason)).sort((a, b) => (isNewer(a, b) ? -1 : 1));
   for (const event of newestFirst) {
     const volume = volumeIn(event.message);
-    if (isOver(visit, event, volume, claims)) continue;
-    const newer = byVolume.get(volume);
-    if (!newer || (VAGUE_FAILURES.test(newer.message) && !VAGUE_FAILURES.test(event.message)))
-      byVolume.set(volume, event);
+    const newer = byVolume.get(volume) ?? [];
+    if (!isOver(visit, event, volume, claims) && !newer.some((other) => hasGotPast(other, event)))
+      byVolume.set(volume, [...newer, event]);
   }
-  return [...byVolume].map(([volume, event]) => ({ volume, message: event.message, attaching: isAttaching(event) }));
+  return [...byVolume].flatMap(([volume, standing]) => {
+    const event = mostTelling(standing);
+    const laterMessage = event === standing[0] ? undefined : standing[0]?.message;
+    return event ? { volume, message: event.message, attaching: isAttaching(event), laterMessage } : [];
+  });
+}
+
+/** Even a vague failure shows that the steps before its own have succeeded, and a driver's answer that the driver runs. */
+function hasGotPast(later: EventRecord, earlier: EventRecord): boolean {
+  if (later.lastAt <= earlier.lastAt) return false;
+  const stepOf = ({ message }: EventRecord): number => STEPS.findIndex((step) => step.test(message));
+  if (stepOf(earlier) >= 0 && stepOf(later) > stepOf(earlier)) return true;
+  return later.message.includes("rpc error") && firstRow(VOLUME_FAILURES, earlier.message)?.cause === "DriverMissing";
 }
 
 function isAttaching({ reason, message }: EventRecord): boolean {
@@ -129,7 +144,7 @@ function fromAttachments(visit: Visit, claim: ClaimRecord): Failure | undefined 
 
 function explainFailure(visit: Visit, { since }: Setup, claims: readonly ClaimRecord[], failure: Failure): Draft {
   const { pod, cluster } = visit;
-  const { message, attaching, volume } = failure;
+  const { message, attaching, volume, laterMessage } = failure;
   const claim = volume === undefined ? undefined : claims.find((each) => each.volume === volume);
   const title = claim?.name ?? volume ?? capture(/unmounted volumes=\[([^\s[\]]+)/, message);
   const config = attaching ? undefined : explainConfig(message, named("volume", title), pod.namespace);
@@ -165,8 +180,9 @@ function explainFailure(visit: Visit, { since }: Setup, claims: readonly ClaimRe
     message,
     summary: sentence(`${named("volume", title)} ${says}${why}`),
     command: lacksDriver ? kubectlOn(["describe", "csinode"], [pod.node ?? ""]) : undefined,
-    facts: { claim: claim?.name, volume: volume ?? title, driver },
+    facts: { claim: claim?.name, volume: volume ?? title, driver, laterMessage },
     culprits: lacksDriver ? culprit("driver", driver) : culprit("claim", claim?.name, pod.namespace),
     since,
+    ...(verdict.cause === "AttachedElsewhere" && claim && attachedElsewhere(visit, claim, message)),
   };
 }

@@ -10,6 +10,8 @@ type VolumeWording = Extract<Verdict, { type: "PVInUse" | "VolumeUnavailable" }>
    * Does not apply to a CSI driver's message, where the words are about its own objects, perhaps in another cluster.
    */
   readonly notFromDriver?: boolean;
+  /** Any other failure can end in this one, so it does not replace an earlier error. */
+  readonly symptom?: boolean;
   readonly says?: string;
   readonly hint?: string;
 };
@@ -142,6 +144,7 @@ export const VOLUME_FAILURES: readonly VolumeWording[] = [
     cause: "AttachFailed",
     attachOnly: true,
     pattern: /timed out waiting for external-attacher of /,
+    symptom: true,
     says: "its driver does not answer",
     hint: "Check that the CSI driver's controller is installed and running, and read its attacher's log.",
   },
@@ -183,4 +186,41 @@ export const VAGUE_FAILURES = anyOf(
   /operation (?:with|for) the given Volume ?(?:ID|=)/,
   /An operation with the given /,
   /due to backoff condition/,
+  /context canceled$/,
+  /already an operation pending /,
+  /operation (?:is )?(?:already )?(?:pending|in progress)/,
+  /attach(?:ment)? timeout for volume /,
+  /^Volume not attached according to node status /,
 );
+
+/** What retrying after any error leads to: a provider that throttles, and calls that time out or overlap. */
+export const SYMPTOMS = anyOf(
+  /code = (?:DeadlineExceeded|Canceled|Aborted) desc /,
+  /\srate limit(?:ed|er)?[\s(:,]/,
+  /\srate (?:limit )?exceeded/,
+  /\sclient throttled/,
+  /too many requests/,
+  /[\s:"](?:RequestLimitExceeded|Throttling(?:Exception)?|TooManyRequests|(?:user)?rateLimitExceeded)(?:: |, |"[,}\s])/,
+  /, (?:user)?rateLimitExceeded$/,
+  /(?:Error|RESPONSE|StatusCode[:=]) ?429\b/,
+  /(?:attach|mount|create) (?:disk|volume): time(?:d )?out$/,
+);
+
+/** A volume's steps, in their order. Each is tried only once the one before it has succeeded. */
+export const STEPS: readonly RegExp[] = [
+  /^(?:Multi-Attach error|Waiting for detach) for volume /,
+  /^(?:AttachVolume\.Attach failed |Failed to attach volume ")/,
+  /^(?:MountVolume\.MountDevice|MapVolume\.SetUpDevice) failed /,
+  /^(?:MountVolume\.SetUp|MapVolume\.MapPodDevice) failed /,
+];
+
+/** Compute Engine shares a disk between machines only if all of them attach it read-only. */
+export const SHARED_ONLY_READ_ONLY = /The disk resource '[^']{0,300}' is already being used by /;
+
+export const CLASS_MISSING = /storageclass(?:es)?(?:\.storage\.k8s\.io)? "([^"]*)" not found/;
+export const NO_CLASS_SET = /and no storage class is set$/;
+/** The class's provisioner begins with `kubernetes.io/`, and the controller has no plugin of that name that provisions. */
+export const NO_PLUGIN = /^no (?:provisionable )?volume plugin matched/;
+/** The placeholder of a class whose volumes are made by hand. */
+export const NO_PROVISIONER = /^no volume plugin matched name: kubernetes\.io\/no-provisioner$/;
+export const SELECTOR_REFUSED = /claim(?: |\.Spec\.)Selector is not supported/;
