@@ -152,6 +152,10 @@ export function factsOf(
     claimUsers: (_, name) =>
       [subject, ...(pods ?? [])].filter(({ spec }) => spec.claims.some((each) => each.claim === name)),
     attachments: (volume) => attachments?.filter((each) => each.volume === volume) ?? [],
+    volume: () => undefined,
+    volumes: () => [],
+    storageClasses: () => [],
+    quotas: () => [],
   };
   return { pod: subject, events: [], cluster, wasReady: false, slowAfter: SLOW_AFTER, ...rest };
 }

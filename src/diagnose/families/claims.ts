@@ -1,15 +1,23 @@
 /** Claims that keep a pod from being scheduled, followed to what their own events say. */
 import type { ClaimRecord, EventRecord } from "../../resources/records.js";
 import type { Cause } from "../../model/vocabulary.js";
+import { withAccount } from "../binding/account.js";
+import { explainDelayed } from "../binding/delayed.js";
+import { explainMissing } from "../binding/missing.js";
+import { explainNamed } from "../binding/named.js";
+import { explainByVolumes, explainSelectorRefusal, explainUnmatched } from "../binding/unmatched.js";
 import { describe, kubectl, kubectlOn } from "../support/commands.js";
 import { latest } from "../support/pods.js";
-import { list, named, sentence } from "../support/prose.js";
-import { culprit, type Draft, type Visit } from "../support/visit.js";
+import { aside, lastClauses, list, named, sentence } from "../support/prose.js";
+import type { Reason } from "../support/reasons.js";
+import { mostTelling } from "../support/telling.js";
+import { culprit, type Draft, reached, type Visit } from "../support/visit.js";
 import { capture } from "../support/wording.js";
+import { CLASS_MISSING, NO_CLASS_SET, NO_PLUGIN, NO_PROVISIONER, SELECTOR_REFUSED } from "../wordings/volumes.js";
 
 type ClaimCause = Cause<"VolumeUnavailable">;
 
-const CLASS_MISSING = /storageclass(?:es)?(?:\.storage\.k8s\.io)? "([^"]*)" not found/;
+const NO_VOLUME_ON_NODE = /didn't find available persistent volumes to bind/;
 const PROVISIONING = new Set(["ExternalProvisioning", "Provisioning"]);
 
 /**
@@ -21,11 +29,15 @@ export function claimTrouble(visit: Visit, claimsSuspected: boolean, since: numb
   const drafts = pod.spec.claims.flatMap(({ claim: name }) => {
     const claim = cluster.claim(pod.namespace, name);
     if (claim) return examineClaim(visit, claim, claimsSuspected, since) ?? [];
-    return claimsSuspected && cluster.knows("persistentvolumeclaims")
-      ? claimMissing(pod.namespace, name, "does not exist", since)
-      : [];
+    return claimsSuspected && cluster.knows("persistentvolumeclaims") ? claimNeverMade(visit, name, since) : [];
   });
-  return drafts.find(({ cause }) => cause !== "WaitingForProvisioner") ?? drafts[0];
+  const [first, ...others] = drafts.filter(({ cause }) => cause !== "WaitingForProvisioner");
+  // With a second claim in trouble, no one command is the whole fix.
+  return first?.fix && others.length > 0 ? { ...first, fix: { ...first.fix, command: null } } : (first ?? drafts[0]);
+}
+
+function claimNeverMade(visit: Visit, name: string, since: number): Draft {
+  return withAccount(claimMissing(visit.pod.namespace, name, "does not exist", since), explainMissing(visit, name));
 }
 
 function claimMissing(namespace: string, name: string | undefined, how: string, since: number): Draft {
@@ -40,12 +52,21 @@ function claimMissing(namespace: string, name: string | undefined, how: string, 
   };
 }
 
-function examineClaim(
-  { cluster, now }: Visit,
-  claim: ClaimRecord,
-  claimsSuspected: boolean,
-  podSince: number,
-): Draft | undefined {
+/** The volume controller's own complaint about the class, where the other failures are a provisioner's. */
+function isAboutClass({ message }: EventRecord): boolean {
+  return CLASS_MISSING.test(message) || NO_PLUGIN.test(message);
+}
+
+/** The controller repeats a complaint about the class while it holds, so any later step shows that it is over. */
+function provisioningFailure(events: readonly EventRecord[], lastStepAt: number): EventRecord | undefined {
+  const failures = events.filter(({ reason }) => reason === "ProvisioningFailed");
+  const newest = latest(failures, () => true);
+  if (newest && isAboutClass(newest)) return newest.lastAt >= lastStepAt ? newest : undefined;
+  return mostTelling(failures.filter((event) => !isAboutClass(event)));
+}
+
+function examineClaim(visit: Visit, claim: ClaimRecord, claimsSuspected: boolean, podSince: number): Draft | undefined {
+  const { cluster, now } = visit;
   const { name, namespace } = claim;
   if (claim.deletedAt !== undefined) return claimMissing(namespace, name, "is being deleted", podSince);
   if (claim.phase === "Bound") return undefined;
@@ -54,8 +75,10 @@ function examineClaim(
     latest(events, ({ reason }) => reasons.includes(reason));
   const attempt = newest(...PROVISIONING);
   const waitsForConsumer = newest("WaitForFirstConsumer", "WaitForPodScheduled");
-  const failure = newest("ProvisioningFailed");
-  const mismatch = newest("FailedBinding", "VolumeMismatch");
+  const failure = provisioningFailure(events, Math.max(attempt?.lastAt ?? 0, waitsForConsumer?.lastAt ?? 0));
+  const unmatched = newest("FailedBinding", "VolumeMismatch");
+  // A claim without a class is given the default one as soon as there is one.
+  const mismatch = claim.storageClass && NO_CLASS_SET.test(unmatched?.message ?? "") ? undefined : unmatched;
   const provisioner = claim.provisioner ?? capture(/external provisioner ["']([^"']+)/, attempt?.message ?? "");
   const draft = (
     cause: ClaimCause,
@@ -78,27 +101,34 @@ function examineClaim(
   if (claim.phase === "Lost")
     return draft("VolumeMissing", `has lost ${named("volume", claim.volume)}`, newest("ClaimLost", "ClaimMisbound"));
   const missingClass = capture(CLASS_MISSING, failure?.message ?? "");
-  if (
-    failure &&
-    missingClass !== undefined &&
-    failure.lastAt >= Math.max(attempt?.lastAt ?? 0, waitsForConsumer?.lastAt ?? 0)
-  ) {
-    return draft("StorageClassMissing", `asks for storage class ${missingClass}, which does not exist`, failure, {
-      command: kubectl("get", "storageclasses"),
-      culprits: culprit("storageclass", missingClass),
-    });
+  if (missingClass !== undefined) {
+    const says = `asks for storage class ${missingClass}, which does not exist`;
+    // Volumes that are made by hand may carry the name of a class that nobody has created.
+    const account = explainByVolumes(visit, claim);
+    const rest = { command: kubectl("get", "storageclasses"), culprits: culprit("storageclass", missingClass) };
+    return withAccount(draft("StorageClassMissing", says, failure, account ? {} : rest), account);
+  }
+  if (failure && NO_PROVISIONER.test(failure.message)) {
+    const says = `fits no existing volume, and ${named("storage class", claim.storageClass)} has no provisioner to create one`;
+    const hint =
+      "Create a PersistentVolume of the claim's class, size and access mode, or recreate the claim with a class that has a provisioner.";
+    return withAccount(draft("ClaimUnbound", says, failure, { hint }), explainUnmatched(visit, claim, failure));
   }
   const awaitsPod =
     !claim.selectedNode &&
     waitsForConsumer !== undefined &&
     waitsForConsumer.lastAt > Math.max(attempt?.lastAt ?? -1, failure?.lastAt ?? -1);
   if (awaitsPod && !claimsSuspected) return undefined;
-  if (failure && missingClass === undefined) {
-    return draft(
-      "ProvisioningFailed",
-      `has no volume: ${named("provisioner", provisioner)} fails to create one`,
-      failure,
-    );
+  if (failure && NO_PLUGIN.test(failure.message)) {
+    const says = `has no volume: ${named("storage class", claim.storageClass)} names no provisioner that this cluster can run`;
+    return draft("ProvisioningFailed", says, failure, {
+      hint: "Recreate the class with an installed CSI driver as its provisioner, or create a PersistentVolume for the claim by hand.",
+    });
+  }
+  if (failure) {
+    const says = `has no volume: ${named("provisioner", provisioner)} fails to create one${aside(lastClauses(failure.message))}`;
+    const account = SELECTOR_REFUSED.test(failure.message) ? explainSelectorRefusal(claim, failure) : undefined;
+    return withAccount(draft("ProvisioningFailed", says, failure), account);
   }
   if (!awaitsPod && (attempt || claim.selectedNode || (provisioner && claimsSuspected))) {
     return draft(
@@ -113,37 +143,38 @@ function examineClaim(
   }
   // A claim that names a volume that does not exist gets no event at all.
   if (claim.volume && (mismatch || claimsSuspected)) {
-    return draft("ClaimUnbound", `asks for volume ${claim.volume} by name, and is not bound to it`, mismatch, {
+    const unbound = draft("ClaimUnbound", `asks for volume ${claim.volume} by name, and is not bound to it`, mismatch, {
       hint: "Check that the volume exists, is not reserved for another claim, and has the claim's class, size and access mode.",
       command: kubectlOn(["describe", "pv"], [claim.volume]),
     });
+    return withAccount(unbound, explainNamed(visit, claim, claim.volume, mismatch));
   }
   if (!mismatch) return undefined;
-  return draft(
-    "ClaimUnbound",
-    claim.storageClass ? "fits no existing volume" : "has no storage class, and fits no existing volume",
-    mismatch,
-  );
+  const says = claim.storageClass ? "fits no existing volume" : "has no storage class, and fits no existing volume";
+  return withAccount(draft("ClaimUnbound", says, mismatch), explainUnmatched(visit, claim, mismatch));
 }
 
 /**
- * Diagnoses a claim from the scheduler's message alone. Undefined if the cached claims show the message to be stale.
+ * Diagnoses a claim that has no telling event, from the scheduler's message. `reasons` are all of that message's.
+ * Undefined if the cached claims show the message to be stale.
  */
 export function claimByMessage(
-  { pod, cluster }: Visit,
-  cause: ClaimCause,
-  message: string,
+  visit: Visit,
+  { cause, message }: Extract<Reason, { type: "VolumeUnavailable" }>,
+  reasons: readonly Reason[],
   since: number,
 ): Draft | undefined {
+  const { pod, cluster } = visit;
   const { namespace } = pod;
   const claimInMessage = capture(/persistentvolumeclaim "([^"]+)"/, message);
   const names = claimInMessage ? [claimInMessage] : pod.spec.claims.map(({ claim }) => claim);
   const unbound = names.filter((name) => cluster.claim(namespace, name)?.phase !== "Bound");
   if (cause === "ClaimMissing") {
-    const how = message.includes("is being deleted") ? "is being deleted" : "does not exist";
-    return claimInMessage && cluster.claim(namespace, claimInMessage)
-      ? undefined
-      : claimMissing(namespace, claimInMessage, how, since);
+    if (claimInMessage && cluster.claim(namespace, claimInMessage)) return undefined;
+    if (message.includes("is being deleted")) return claimMissing(namespace, claimInMessage, "is being deleted", since);
+    return claimInMessage
+      ? claimNeverMade(visit, claimInMessage, since)
+      : claimMissing(namespace, undefined, "does not exist", since);
   }
   const aboutBinding = cause === "ClaimUnbound" || cause === "WaitingForProvisioner";
   if (aboutBinding && names.length > 0 && unbound.length === 0) return undefined;
@@ -162,7 +193,7 @@ export function claimByMessage(
     VolumeMissing: "is bound to a volume that does not exist",
     DriverMissing: "needs a storage driver that no suitable node runs",
   };
-  return {
+  const draft: Draft = {
     type: "VolumeUnavailable",
     cause,
     summary: sentence(`${subject} ${says[cause] ?? "cannot be used"}`),
@@ -171,4 +202,12 @@ export function claimByMessage(
     culprits: culprit("claim", only, namespace),
     since,
   };
+  if (cause !== "ClaimUnbound") return draft;
+  const claims = unbound.flatMap((name) => cluster.claim(namespace, name) ?? []);
+  if (claims.length < unbound.length) return draft;
+  if (NO_VOLUME_ON_NODE.test(message)) return withAccount(draft, explainDelayed(visit, claims, reasons));
+  // A new claim has no events yet either, and may be about to be provisioned.
+  const [claim] = claims;
+  const isLeftAlone = only && claim?.request && reached(visit, claim.createdAt + visit.slowAfter);
+  return isLeftAlone ? withAccount(draft, explainUnmatched(visit, claim, undefined)) : draft;
 }

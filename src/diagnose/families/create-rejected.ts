@@ -1,8 +1,10 @@
 /** CreateRejected: why the API server would not create a pod. */
-import type { CulpritRef, Facts } from "../../model/blocker.js";
+import type { CulpritRef, Facts, Fix, RootCause } from "../../model/blocker.js";
 import type { Cause } from "../../model/vocabulary.js";
 import { adviceFor } from "../advice.js";
+import { storageQuotaRefusal } from "../binding/quota.js";
 import { kubectl, kubectlOn } from "../support/commands.js";
+import { describeOverage, overagesIn } from "../support/overages.js";
 import { aside, list, named } from "../support/prose.js";
 import { culprit, withoutGaps } from "../support/visit.js";
 import { capture, outermostRow } from "../support/wording.js";
@@ -10,6 +12,9 @@ import { FORBIDDEN, REFUSALS } from "../wordings/create-rejected.js";
 
 interface CauseDetails {
   readonly because: string;
+  readonly hint?: string;
+  readonly rootCause?: RootCause;
+  readonly fix?: Fix;
   readonly facts?: Facts;
   readonly command?: string;
   readonly culprits?: readonly CulpritRef[];
@@ -20,6 +25,8 @@ export interface Explanation {
   readonly summary: string;
   readonly hint: string;
   readonly facts: Facts;
+  readonly rootCause?: RootCause;
+  readonly fix?: Fix;
   readonly command?: string;
   readonly culprits?: readonly CulpritRef[];
 }
@@ -28,12 +35,12 @@ export interface Explanation {
 export function explainRefusal(message: string, namespace: string): Explanation {
   const row = outermostRow(REFUSALS, message);
   const cause = row?.cause ?? (FORBIDDEN.test(message) ? "Forbidden" : "Unknown");
-  const { because, facts, ...rest } = detailsOf(cause, message, namespace);
-  const claim = capture(/create Claim (\S+) for Pod |failed to create PVC ([^\s:]+):/i, message);
+  const { because, facts, hint, ...rest } = detailsOf(cause, message, namespace);
+  const claim = capture(/create Claim (\S+) for Pod |create PVC ([^\s:]+):/i, message);
   return {
     cause,
     summary: `${claim ? `The pod's claim ${claim}` : "The pod"} cannot be created: ${row?.says ?? because}.`,
-    hint: row?.hint ?? adviceFor("CreateRejected", cause).fix,
+    hint: hint ?? row?.hint ?? adviceFor("CreateRejected", cause).fix,
     facts: withoutGaps({ ...facts, claim }),
     ...rest,
   };
@@ -43,7 +50,7 @@ function detailsOf(cause: Cause<"CreateRejected">, message: string, namespace: s
   const find = (pattern: RegExp): string | undefined => capture(pattern, message);
   switch (cause) {
     case "QuotaExceeded":
-      return quotaExceeded(message, namespace);
+      return quotaLacking(message, namespace) ?? quotaExceeded(message, namespace);
     case "QuotaNeedsResources": {
       const quota = find(/failed quota: ([^\s:]+)/);
       const unset = resourcesToSpecify(message);
@@ -118,30 +125,48 @@ function missing(noun: string, fact: string, name: string | undefined, command: 
   return { because: `${named(noun, name)} does not exist`, facts: { [fact]: name }, command };
 }
 
+/** A cluster can admit some resources and scopes only where a quota covers them. There is then no quota to raise. */
+function quotaLacking(message: string, namespace: string): CauseDetails | undefined {
+  const command = kubectl("get", "resourcequotas", "-n", namespace, "-o", "yaml");
+  const resources = capture(/insufficient quota to consume: ([^\s\]]+)/, message);
+  if (resources) {
+    return {
+      because: `the cluster allows ${list(resources.split(",").filter(Boolean))} only under a quota, and this namespace has none for that`,
+      hint: "Create a ResourceQuota in this namespace that sets a limit on each resource that the message names.",
+      facts: { resources },
+      command,
+    };
+  }
+  if (!message.includes("insufficient quota to match these scopes")) return undefined;
+  const classes = capture(/ scopes: \[\{PriorityClass In \[([^[\]]+)\]\}\]/, message)?.split(" ");
+  return {
+    because: classes
+      ? `the cluster admits its priority class (${list(classes, "or")}) only under a quota with that scope, and this namespace has none`
+      : "the cluster admits such a pod only under a quota with a matching scope, and this namespace has none",
+    hint: classes
+      ? "Create a ResourceQuota in this namespace whose scopeSelector names that PriorityClass, or give the pod another priorityClassName."
+      : "Create a ResourceQuota in this namespace whose scopeSelector has the scopes that the message names.",
+    facts: { priorityClasses: classes?.join(",") },
+    command,
+  };
+}
+
 function quotaExceeded(message: string, namespace: string): CauseDetails {
   const quota = capture(/exceeded quota: ([^\s,]+)/, message);
   const [requested, used, limited] = [/ requested: (\S+), /, / used: (\S+), /, / limited: ([^\s\]]+)/].map((pattern) =>
-    capture(pattern, message),
+    // A comma follows where a StatefulSet lists the refusals of several claims.
+    capture(pattern, message)?.replace(/,$/, ""),
   );
-  const amounts = requested && used && limited ? ` (${describeOverage(requested, used, limited)})` : "";
+  const overages = requested && used && limited ? overagesIn(requested, used, limited) : [];
+  const amounts = overages.length > 0 ? ` (${overages.map(describeOverage).join("; ")})` : "";
+  const refusesClaim = /persistentvolumeclaims "[^"]*" is forbidden: exceeded quota: /.test(message);
   return {
     because: `it would exceed ${named("quota", quota)}${amounts}`,
     facts: { quota, requested, used, limited },
     command: kubectlOn(["describe", "resourcequota"], quota ? [quota] : [], "-n", namespace),
     culprits: culprit("quota", quota, namespace),
+    ...(refusesClaim && quota && storageQuotaRefusal(namespace, quota, overages)),
   };
-}
-
-/** Each argument is a list such as `cpu=2,pods=1`, of the resources that are over the quota. */
-function describeOverage(...lists: [requested: string, used: string, limited: string]): string {
-  const [requested, used, limited] = lists.map(
-    (text) => new Map(text.split(",").map((pair) => pair.split("=", 2) as [string, string])),
-  );
-  const clauses = [...(requested ?? [])].map(
-    ([name, amount]) =>
-      `${name}: ${amount} more wanted, ${used?.get(name) ?? "0"} of ${limited?.get(name) ?? "0"} in use`,
-  );
-  return clauses.join("; ");
 }
 
 /** The names of the failed checks, without the explanation that follows each in brackets. */

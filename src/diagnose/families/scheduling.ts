@@ -53,8 +53,7 @@ export function unscheduled(visit: Visit): Draft | undefined {
   switch (reason?.type) {
     case "VolumeUnavailable":
       return complete(
-        claimByMessage(visit, reason.cause, reason.message, schedulableSince) ??
-          whenSlow(visit, awaitingRetry(schedulableSince)),
+        claimByMessage(visit, reason, reasons, schedulableSince) ?? whenSlow(visit, awaitingRetry(schedulableSince)),
       );
     case "PVInUse":
       if (reason.cause === "ReadWriteOncePod") return complete(readWriteOncePod(visit, message ?? "", since));

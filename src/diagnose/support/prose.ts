@@ -1,10 +1,12 @@
 const MAX_NAMES_LISTED = 3;
 
 /** `a`, `a and b`, `a, b, c and 2 more`. */
-export function list(names: readonly string[]): string {
+export function list(names: readonly string[], conjunction = "and"): string {
   const extra = names.length - MAX_NAMES_LISTED;
   const shown = extra > 0 ? [...names.slice(0, MAX_NAMES_LISTED), `${extra} more`] : names;
-  return shown.length < 2 ? shown.join("") : `${shown.slice(0, -1).join(", ")} and ${shown.slice(-1).join("")}`;
+  return shown.length < 2
+    ? shown.join("")
+    : `${shown.slice(0, -1).join(", ")} ${conjunction} ${shown.slice(-1).join("")}`;
 }
 
 /** `1 node`, `2 nodes`. */
