@@ -39,7 +39,8 @@ export function explainNearest(
 ): Account | undefined {
   const [first] = nearest;
   if (!first) return undefined;
-  const rival = nearest.find(({ obstacles }) => obstacles.join() !== first.obstacles.join());
+  const kind = first.obstacles.join();
+  const rival = nearest.find(({ obstacles }) => obstacles.join() !== kind);
   if (rival) return tie(claim, [first, rival]);
   return nearest.length > 1 && first.obstacles.includes("bound")
     ? allInUse(claim, nearest, context)

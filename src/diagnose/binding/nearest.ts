@@ -42,5 +42,7 @@ export function nearestOf(candidates: readonly Candidate[], claim: PendingClaim)
   const least = distances.reduce((a, b) => Math.min(a, b), Infinity);
   return candidates
     .filter((_, index) => distances[index] === least)
-    .sort(({ volume: a }, { volume: b }) => Number(capacityOf(b) - capacityOf(a)) || (a.name < b.name ? -1 : 1));
+    .map((each) => ({ each, name: each.volume.name, size: Number(capacityOf(each.volume)) }))
+    .sort((a, b) => b.size - a.size || (a.name < b.name ? -1 : 1))
+    .map(({ each }) => each);
 }
