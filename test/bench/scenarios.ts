@@ -29,6 +29,7 @@ import {
   until,
   using,
 } from "./subject.js";
+import { unschedulable } from "./unschedulable.js";
 
 /** The families that alerts on stuck pods use. */
 const PEER_FAMILIES = [
@@ -211,5 +212,6 @@ export const SCENARIOS = {
   relist,
   churn,
   allBlocked,
+  unschedulable,
   events,
 };

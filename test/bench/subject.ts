@@ -59,7 +59,7 @@ export async function metric(name: string): Promise<number> {
   return parseFloat(body.toString("latin1", at + name.length + 2, at + name.length + 40));
 }
 
-export async function start(program: string, args: string[], isReady: () => Promise<boolean>) {
+export async function start(program: string, args: string[], isReady: (pid: number) => Promise<boolean>) {
   const began = performance.now();
   const child = spawn(program, args, { stdio: ["ignore", process.stderr, "pipe"] });
   let log = "";
@@ -69,7 +69,7 @@ export async function start(program: string, args: string[], isReady: () => Prom
     `${program} to be ready`,
     async () => {
       if (child.exitCode !== null || child.signalCode) throw new Error(`${program} has ended:\n${log}`);
-      return isReady().catch(() => false);
+      return isReady(child.pid!).catch(() => false);
     },
     50,
   );
@@ -93,20 +93,34 @@ export type Subject = Awaited<ReturnType<typeof start>>;
  * As users start it, but for a signal that collects garbage. BENCH_NODE_FLAGS adds flags, such as --cpu-prof, and
  * BENCH_CGROUP names the directory of a cgroup to run in, such as one with a memory limit.
  */
-export function startHoldup(...args: string[]): Promise<Subject> {
+function holdupCommand(args: string[]): [string, string[]] {
   const { BENCH_NODE_FLAGS, BENCH_CGROUP } = process.env;
   const collector = ["--expose-gc", "--import", 'data:text/javascript,process.on("SIGUSR2",()=>gc())'];
   const confined = BENCH_CGROUP ? ["sh", "-c", 'echo $$ >"$0/cgroup.procs" && exec "$@"', BENCH_CGROUP] : [];
   const node = [process.execPath, ...collector, ...(BENCH_NODE_FLAGS?.split(" ") ?? [])];
   const [program, ...rest] = [...confined, ...node, MAIN, "serve", ...args];
-  return start(program, rest, async () => (await get("/readyz")).ok);
+  return [program!, rest];
+}
+
+const isReady = async () => (await get("/readyz")).ok;
+
+export const startHoldup = (...args: string[]): Promise<Subject> => start(...holdupCommand(args), isReady);
+
+/** Ahead of the servers from its start, so that the first scrape has the longest stall of start-up. */
+export function startHoldupAhead(): Promise<Subject> {
+  let raised: Promise<void> | undefined;
+  return start(...holdupCommand([]), (pid) => (raised ??= raisePriority(pid)).then(isReady));
 }
 
 /** In a cluster the servers have other cores. `nice` would not do, since it holds only within a login session. */
-export async function aheadOfServers<T>(pid: number, action: () => Promise<T>): Promise<T> {
+async function raisePriority(pid: number): Promise<void> {
   await run("chrt", ["--all-tasks", "--rr", "--pid", "1", `${pid}`]);
   // At one priority, the collector's threads would keep the main one waiting for a whole time slice of 100 ms.
   await run("chrt", ["--rr", "--pid", "2", `${pid}`]);
+}
+
+export async function aheadOfServers<T>(pid: number, action: () => Promise<T>): Promise<T> {
+  await raisePriority(pid);
   const result = await action();
   await run("chrt", ["--all-tasks", "--other", "--pid", "0", `${pid}`]);
   return result;

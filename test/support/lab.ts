@@ -1,5 +1,6 @@
 // For suites in test/cluster, which run inside the lab's network namespace with KUBECONFIG set.
-import { execFile } from "node:child_process";
+import { execFile, spawn } from "node:child_process";
+import { openSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -22,6 +23,13 @@ export function run(program: string, args: string[], input?: string): Promise<st
 
 export const kubectl = (...args: string[]) => run("kubectl", args);
 export const lab = (...args: string[]) => run(join(LAB, "cluster"), args);
+
+/** For a lab that was started with `--api`. This one is not held to the usual 50 requests a second. */
+export function startScheduler() {
+  const log = openSync(join(LAB_STATE, "scheduler.log"), "a");
+  const flags = ["--leader-elect=false", "--secure-port=0", "--kube-api-qps=1000", "--kube-api-burst=1000"];
+  return spawn("kube-scheduler", [`--kubeconfig=${process.env.KUBECONFIG}`, ...flags], { stdio: ["ignore", log, log] });
+}
 
 /** Applies objects, or YAML text. */
 export function apply(...objects: (object | string)[]) {

@@ -1,0 +1,37 @@
+// holdup as `serve` wires it. It runs in this process because no route says which change to a node it saw last.
+import { Command } from "commander";
+import { tap } from "rxjs";
+import { vi } from "vitest";
+import { resolveOptions } from "../../../src/cli/options.js";
+import { clusterChanges, pipelineOn } from "../../../src/cli/wiring.js";
+import { connect } from "../../../src/kube/connect.js";
+import type { Member } from "../../../src/model/answers.js";
+
+const until = <T>(check: () => T) => vi.waitUntil(check, { timeout: 60_000, interval: 5 });
+
+export async function startObserver() {
+  const warnings: string[] = [];
+  const warn = (message: string) => void warnings.push(message);
+  const [client, options] = await Promise.all([connect(), resolveOptions(new Command())]);
+  let barrier: string | undefined;
+  const changes = clusterChanges(client, options, warn).pipe(
+    tap((change) => {
+      if (change.type === "put" && change.record.type === "node") barrier = change.record.labels.barrier ?? barrier;
+    }),
+  );
+  const { model, start } = pipelineOn(changes, options, warn, { scheduler: client.clock });
+  const running = start();
+  await until(() => model.waitingFor() === undefined);
+  return {
+    warnings,
+    stop: () => running.unsubscribe(),
+    caughtUp: (value: string) => until(() => barrier === value),
+    /** Its answer about a pod, once it has seen the scheduler refuse it. */
+    async answer(namespace: string, name: string): Promise<Member> {
+      await until(() => model.member(namespace, name)?.schedulingErrorMessage);
+      return JSON.parse(JSON.stringify(model.member(namespace, name)));
+    },
+  };
+}
+
+export type Observer = Awaited<ReturnType<typeof startObserver>>;
