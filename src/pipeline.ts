@@ -2,8 +2,8 @@
 import {
   connectable,
   filter,
+  map,
   merge,
-  mergeMap,
   type Observable,
   type SchedulerLike,
   Subject,
@@ -12,6 +12,7 @@ import {
 import { Cache } from "./cache/cache.js";
 import { secondsOf } from "./engine/clock.js";
 import { Engine } from "./engine/engine.js";
+import { flatten } from "./engine/flatten.js";
 import { reconcile } from "./engine/reconcile.js";
 import { Restored } from "./engine/restored.js";
 import type { SavedState } from "./engine/saved.js";
@@ -61,7 +62,7 @@ export function createPipeline(changes$: Observable<Change>, options: PipelineOp
   const state = { engine, departed: departures.all };
 
   // changes$ -> cache -> deltas -> reconcilers -> transitions$ -> sinks
-  const deltas$ = changes$.pipe(mergeMap((change) => cache.apply(change)));
+  const deltas$ = changes$.pipe(map(cache.apply.bind(cache)), flatten());
   const transitions$ = connectable(deltas$.pipe(reconcile(engine)), { connector: () => new Subject() });
   const sinks: Sink[] = [
     forEachMember(counters.observe.bind(counters)),
@@ -70,7 +71,8 @@ export function createPipeline(changes$: Observable<Change>, options: PipelineOp
   ];
   const durations$ = transitions$.pipe(
     filter((transition) => transition.type === "member"),
-    mergeMap((transition) => durationsOf(transition, engine.clock)),
+    map((transition) => durationsOf(transition, engine.clock)),
+    flatten(),
   );
 
   function start(): Subscription {

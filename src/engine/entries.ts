@@ -19,6 +19,7 @@ export class MemberEntry implements Ranked {
   rank: number = Rank.Fine;
   since = 0;
   name: string;
+  readonly namespace: string;
 
   spell: MemberSpell | undefined = undefined;
   notes: Notes | undefined = undefined;
@@ -39,10 +40,7 @@ export class MemberEntry implements Ranked {
     readonly firstSeenAt: Seconds,
   ) {
     this.name = subject.name;
-  }
-
-  get namespace(): string {
-    return this.workload.namespace;
+    this.namespace = workload.namespace;
   }
 
   get pod(): PodRecord | undefined {

@@ -22,7 +22,8 @@ export class Lister {
 
   /** With the sources' health among them. */
   allTopics(): ReadonlySet<string> | undefined {
-    return this.healthTopics ? new Set([...(this.topics ?? []), ...this.healthTopics]) : this.topics;
+    if (!this.topics || !this.healthTopics) return this.topics ?? this.healthTopics;
+    return new Set([...this.topics, ...this.healthTopics]);
   }
 
   note(topic: string): void {

@@ -5,7 +5,6 @@ import {
   filter,
   map,
   merge,
-  mergeAll,
   type Observable,
   of,
   type OperatorFunction,
@@ -14,6 +13,7 @@ import {
 } from "rxjs";
 import type { Delta } from "../cache/delta.js";
 import type { Engine } from "./engine.js";
+import { flatten } from "./flatten.js";
 import type { Transition } from "./transition.js";
 
 /** A timer does not notice when the clock is corrected, so a deadline can be this late after that. */
@@ -39,9 +39,6 @@ export function reconcile(engine: Engine): OperatorFunction<Delta, Transition> {
       filter(() => engine.dueAt() < armedFor),
       switchMap(() => of<readonly Transition[]>([]).pipe(expand(nextTurn))),
     );
-    return merge(atOnce$, inTurns$).pipe(
-      filter((transitions) => transitions.length > 0),
-      mergeAll(),
-    );
+    return merge(atOnce$, inTurns$).pipe(flatten());
   });
 }

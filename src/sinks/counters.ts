@@ -1,4 +1,5 @@
 import { LRUCache } from "lru-cache";
+import { growingTo } from "../model/lru.js";
 import type { CounterSample, Sample, Total } from "../model/measures.js";
 import type { Labels, Seconds } from "../model/values.js";
 import type { Clock } from "../engine/clock.js";
@@ -34,9 +35,9 @@ export class Counters {
   };
   /** By namespace, how many members it has. */
   private readonly occupancy = new Map<string, number>();
-  private readonly emptySince = new LRUCache<string, Seconds>({ max: MAX_COUNTERS });
-  private readonly begun = new LRUCache<string, Counter>({ max: MAX_COUNTERS });
-  private readonly lost = new LRUCache<string, Accrual>({ max: MAX_COUNTERS });
+  private readonly emptySince = new LRUCache<string, Seconds>(growingTo(MAX_COUNTERS));
+  private readonly begun = new LRUCache<string, Counter>(growingTo(MAX_COUNTERS));
+  private readonly lost = new LRUCache<string, Accrual>(growingTo(MAX_COUNTERS));
 
   constructor(private readonly clock: Clock) {}
 
@@ -65,13 +66,9 @@ export class Counters {
 
   private countBlocker(namespace: string, { type: blocker, cause }: BlockerName, members: number): void {
     const key = `${namespace} ${blocker} ${cause}`;
-    const counter = this.begun.get(key) ?? {
-      labels: { namespace, blocker, cause },
-      value: 0,
-      bornAt: this.clock.scheduler.now(),
-    };
-    counter.value += members;
-    this.begun.set(key, counter);
+    const counter = this.begun.get(key);
+    if (counter) counter.value += members;
+    else this.begun.set(key, { labels: { namespace, blocker, cause }, value: members, bornAt: this.clock.scheduler.now() });
   }
 
   totals(which: Total): readonly Sample[] {
@@ -115,15 +112,12 @@ export class Counters {
 
   private accrue(namespace: string, blocker: string, members: number): void {
     const key = `${namespace} ${blocker}`;
-    const accrual = this.lost.get(key) ?? {
-      labels: { namespace, blocker },
-      value: 0,
-      bornAt: this.clock.scheduler.now(),
-      members: 0,
-      at: 0,
-    };
+    let accrual = this.lost.get(key);
+    if (!accrual) {
+      accrual = { labels: { namespace, blocker }, value: 0, bornAt: this.clock.scheduler.now(), members: 0, at: 0 };
+      this.lost.set(key, accrual);
+    }
     this.bringUpToDate(accrual).members = Math.max(0, accrual.members + members);
-    this.lost.set(key, accrual);
   }
 
   private bringUpToDate(accrual: Accrual): Accrual {

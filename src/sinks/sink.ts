@@ -1,4 +1,4 @@
-import { catchError, EMPTY, filter, type Observable, retry, tap } from "rxjs";
+import { catchError, EMPTY, filter, ignoreElements, type Observable, retry, tap } from "rxjs";
 import type { MemberTransition, Transition } from "../engine/transition.js";
 
 /** Does something with transitions for as long as its result is subscribed. */
@@ -18,5 +18,5 @@ export function isolate(
   transitions$: Observable<Transition>,
   onError: (error: unknown) => void,
 ): Observable<unknown> {
-  return sink(transitions$.pipe(catchError(() => EMPTY))).pipe(tap({ error: onError }), retry());
+  return sink(transitions$.pipe(catchError(() => EMPTY))).pipe(ignoreElements(), tap({ error: onError }), retry());
 }

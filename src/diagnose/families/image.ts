@@ -44,10 +44,11 @@ const SAYS: Readonly<Record<PullCause, string>> = {
 };
 
 export function imageError(visit: Visit): Draft | undefined {
-  const failing = containersOf(visit.pod).flatMap((container) => {
+  const failing: { container: Container; message: string }[] = [];
+  for (const container of containersOf(visit.pod)) {
     const message = failureOf(visit, container);
-    return message === undefined ? [] : [{ container, message }];
-  });
+    if (message !== undefined) failing.push({ container, message });
+  }
   if (!failing[0]) return undefined;
   const entries = failing.map(
     ({ container: { spec }, message }) => [spec.name, { image: spec.image, message }] as const,

@@ -55,6 +55,6 @@ export function openPull(
 
 /** The host that an image is pulled from, by Docker's rule for short names. */
 export function registryOf(image: string): string {
-  const [first = "", ...rest] = image.split("/");
-  return rest.length > 0 && (/[.:]/.test(first) || first === "localhost") ? first : "docker.io";
+  const first = image.slice(0, Math.max(0, image.indexOf("/")));
+  return /[.:]/.test(first) || first === "localhost" ? first : "docker.io";
 }

@@ -104,8 +104,7 @@ export function recheckAt({ spell }: MemberEntry, { diagnosis, now }: Update): S
 /** A member is often diagnosed again with the same outcome. */
 export function isChange({ before, after }: MemberTransition): boolean {
   if (!before || !after || before.workload !== after.workload) return true;
-  if (before.state !== after.state) return true;
-  return !equal({ ...before, workload: undefined }, { ...after, workload: undefined });
+  return before.state !== after.state || !equal(before, after);
 }
 
 function snapshotOf(member: MemberEntry): MemberSnapshot {

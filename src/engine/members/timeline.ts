@@ -28,6 +28,10 @@ function codeOf(state: State, blocker: BlockerName | undefined): number {
   return STATES.indexOf(state) * BLOCKER_CODES + named;
 }
 
+function hasBlocker(packed: number): boolean {
+  return packed % BLOCKER_CODES >= CAUSE_CODES;
+}
+
 function unpack(packed: number): Entry {
   const code = packed % CODES;
   const type = BLOCKER_TYPES[Math.floor((code % BLOCKER_CODES) / CAUSE_CODES) - 1];
@@ -84,13 +88,14 @@ export class Timeline {
 
   /** When a blocker last cleared. No later spell began before then. */
   lastClearedAt(): Seconds | undefined {
-    return this.entries().findLast((entry, index, entries) => !entry.blocker && entries[index - 1]?.blocker)?.at;
+    const cleared = this.packed.findLast((each, index, all) => !hasBlocker(each) && hasBlocker(all[index - 1] ?? 0));
+    return cleared === undefined ? undefined : unpack(cleared).at;
   }
 
   /** When it last ceased to be ready with nothing wrong. `now` if it still is. */
   fineUntil(now: Seconds): Seconds | undefined {
-    const isFine = (packed: number): boolean => packed % CODES === codeOf("Ready", undefined);
-    const index = this.packed.findLastIndex(isFine);
+    const fine = codeOf("Ready", undefined);
+    const index = this.packed.findLastIndex((packed) => packed % CODES === fine);
     const next = this.packed[index + 1];
     return index < 0 ? undefined : next === undefined ? now : Math.floor(next / CODES);
   }

@@ -95,13 +95,16 @@ function slimTermination(
   };
 }
 
+function firstItem(list: unknown): string | Buffer | undefined {
+  const items: readonly unknown[] = Array.isArray(list) ? list : [list];
+  return items.find((item) => typeof item === "string" || Buffer.isBuffer(item));
+}
+
 /** The runtime's error, without the program's name where the container's spec takes that from a variable. */
 export function startError(value: unknown, spec: RawPodSpec | undefined, name: unknown): string | undefined {
   const clean = message(value);
   if (clean === undefined) return undefined;
   const container = joined(spec?.initContainers, spec?.containers).find((each) => each.name === name);
-  const [program] = [container?.command, container?.args]
-    .flat()
-    .filter((item) => typeof item === "string" || Buffer.isBuffer(item));
+  const program = firstItem(container?.command) ?? firstItem(container?.args);
   return program?.includes("$(") ? message(withoutPrograms(clean)) : clean;
 }

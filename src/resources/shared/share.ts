@@ -4,13 +4,14 @@
  */
 import { LRUCache } from "lru-cache";
 import { equal } from "../../model/equal.js";
+import { growingTo } from "../../model/lru.js";
 
 type Fields = Record<string, unknown>;
 /** By hash. The references are weak, so that a pool keeps nothing of a deleted workload. */
 type Pool = LRUCache<number, WeakRef<object>>;
 
 /** 15,000 workloads have a spec, labels and two owner references each. */
-const wholes: Pool = new LRUCache({ max: 65_535 });
+const wholes: Pool = new LRUCache(growingTo(65_535));
 /** What different workloads have in common, such as tolerations and requests. */
 const parts: Pool = new LRUCache({ max: 2048 });
 /** Room for the names of 5,000 nodes and as many namespaces. */

@@ -87,9 +87,9 @@ export function createInstruments(measures: Measures): Instruments {
   }
 
   measures.onDuration(({ workload, state, seconds }) => {
-    const labels = { workload_kind: labelOf(kindName(workload)) };
-    if (state) inState.observe({ ...labels, state }, seconds);
-    else toReady.observe(labels, seconds);
+    const kind = labelOf(kindName(workload));
+    if (state) inState.observe({ workload_kind: kind, state }, seconds);
+    else toReady.observe({ workload_kind: kind }, seconds);
   });
   return {
     contentType: registry.contentType,

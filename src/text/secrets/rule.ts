@@ -7,8 +7,11 @@ export type Rule = readonly [pattern: RegExp, replace: (match: string, ...groups
 export const after = (_: string, lead: string): string => lead + REDACTED;
 export const pattern = (source: string): RegExp => new RegExp(source, "g");
 
+/** Most rules find nothing, and `search` says so sooner than `replace` with a function does. */
 export function applyRules(rules: readonly Rule[], text: string): string {
-  return rules.reduce((clean, [secret, replace]) => clean.replace(secret, replace), text);
+  let clean = text;
+  for (const [secret, replace] of rules) if (clean.search(secret) >= 0) clean = clean.replace(secret, replace);
+  return clean;
 }
 
 /**

@@ -18,7 +18,7 @@ export const STATUS = message({
 });
 
 export function checkMagic(bytes: Buffer): void {
-  if (!MAGIC.equals(bytes.subarray(0, MAGIC.length))) throw new DecodeError("this is not Kubernetes' protobuf");
+  if (MAGIC.some((byte, index) => bytes[index] !== byte)) throw new DecodeError("this is not Kubernetes' protobuf");
 }
 
 export function rawOf({ raw }: Decoded): Buffer {

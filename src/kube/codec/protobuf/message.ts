@@ -66,7 +66,10 @@ export const DELIMITED = 2;
 const FIXED_32 = 5;
 const MAX_VARINT_BYTES = 10;
 
-const wireTypeOf = (type: Value): number => (type === "int" || type === "bool" ? VARINT : DELIMITED);
+/** Messages are ruled out first, here and in `value`: V8 compares by address only where it has seen nothing but strings. */
+function wireTypeOf(type: Value): number {
+  return typeof type === "string" && (type === "int" || type === "bool") ? VARINT : DELIMITED;
+}
 
 export class Reader {
   position = 0;
@@ -113,10 +116,10 @@ export class Reader {
   }
 
   private value(type: Value, limit: number): unknown {
+    if (typeof type !== "string") return this.message(type, this.endOfValue(limit), {});
     if (type === "int") return this.varint(limit);
     if (type === "bool") return this.varint(limit) !== 0;
     const end = this.endOfValue(limit);
-    if (typeof type !== "string") return this.message(type, end, {});
     if (type === "time") return this.only(1, "int", end);
     if (type === "quantity") return this.only(1, "string", end);
     const start = this.position;
