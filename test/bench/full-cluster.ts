@@ -26,7 +26,12 @@ export interface ApiObject {
   metadata: { namespace?: string; name: string; uid: string; [field: string]: unknown };
 }
 
-function object(apiVersion: string, kind: string, metadata: { name: string; [field: string]: unknown }, rest: object = {}): ApiObject {
+function object(
+  apiVersion: string,
+  kind: string,
+  metadata: { name: string; [field: string]: unknown },
+  rest: object = {},
+): ApiObject {
   return { apiVersion, kind, metadata: { uid: randomUUID(), creationTimestamp, ...metadata }, ...rest };
 }
 
@@ -108,10 +113,17 @@ function obstacle(index: number, app: string): { requests: object; rules?: objec
   if (tenth < 2) return { requests: { ...small, [GPU]: String(1 + (index % 4)) } };
   if (tenth < 4) return { requests: small, rules: { nodeSelector: { pool: `pool-${index}` } } };
   if (tenth < 6) return { requests: { ...small, cpu: `${2100 + index}m` } };
-  if (tenth < 7) return { requests: { ...small, memory: `${20_000 + index}Mi` }, rules: { nodeSelector: { pool: "general" } } };
+  if (tenth < 7)
+    return { requests: { ...small, memory: `${20_000 + index}Mi` }, rules: { nodeSelector: { pool: "general" } } };
   if (tenth < 8) return { requests: { ...small, cpu: `${20_000 + index}m` } };
   const apart = { requiredDuringSchedulingIgnoredDuringExecution: [{ labelSelector, topologyKey: ZONE }] };
-  const spread = { labelSelector, topologyKey: ZONE, maxSkew: 1, minDomains: ZONES + 1, whenUnsatisfiable: "DoNotSchedule" };
+  const spread = {
+    labelSelector,
+    topologyKey: ZONE,
+    maxSkew: 1,
+    minDomains: ZONES + 1,
+    whenUnsatisfiable: "DoNotSchedule",
+  };
   const rules = tenth < 9 ? { affinity: { podAntiAffinity: apart } } : { topologySpreadConstraints: [spread] };
   return { requests: small, rules, runsInEachZone: true };
 }

@@ -96,7 +96,9 @@ export async function unschedulable(): Promise<Figures> {
   const nodes = Array.from({ length: cluster.NODES }, (_, index) => cluster.node(index));
   const waiters = cluster.waiters();
   const workloads = [...cluster.fillers(), ...waiters];
-  const running = workloads.flatMap(({ pod, nodes }) => nodes.map((at) => ({ pod: pod(at), successor: () => pod(at) })));
+  const running = workloads.flatMap(({ pod, nodes }) =>
+    nodes.map((at) => ({ pod: pod(at), successor: () => pod(at) })),
+  );
   const others = [...cluster.NAMESPACES.map(cluster.namespace), ...workloads.flatMap(({ owners }) => owners)];
   const firsts = waiters.map(({ pod }) => pod());
   await store([
@@ -119,7 +121,13 @@ export async function unschedulable(): Promise<Figures> {
     const [began, cpuBefore] = [performance.now(), cpuSeconds()];
     const stallMs = await longestStall(subject, () => keepChanging(nodes, running));
     const cpuPercent = ((cpuSeconds() - cpuBefore) * 100_000) / (performance.now() - began);
-    return { ...start, stallMs, cpuPercent, stillExplainedPercent: await explainedPercent(waiting), peakMiB: peakMiB() };
+    return {
+      ...start,
+      stallMs,
+      cpuPercent,
+      stillExplainedPercent: await explainedPercent(waiting),
+      peakMiB: peakMiB(),
+    };
   });
 
   for (const name of cluster.NAMESPACES) await remove(`/api/v1/namespaces/${name}/events`);

@@ -46,7 +46,9 @@ async function fix({ workload, blocker }: Member, command: RegExp, node: string)
 }
 
 const expectCulprit = (culprit: object) =>
-  eventually(async () => expect((await daemon.json("/culprits")).culprits).toContainEqual(expect.objectContaining(culprit)));
+  eventually(async () =>
+    expect((await daemon.json("/culprits")).culprits).toContainEqual(expect.objectContaining(culprit)),
+  );
 
 async function removeWorkloads() {
   for (const kinds of ["deployments,replicasets,statefulsets,jobs", "pods"])
@@ -174,7 +176,16 @@ describe("with one node", () => {
 
   test("a pod that has preempted another names the victim that will not leave", async () => {
     await startHog({ terminationGracePeriodSeconds: 3600 });
-    const victim = await kubectl("get", "-n", "ml", "pods", "-l", "app=hog", "-o", "jsonpath={.items[0].metadata.name}");
+    const victim = await kubectl(
+      "get",
+      "-n",
+      "ml",
+      "pods",
+      "-l",
+      "app=hog",
+      "-o",
+      "jsonpath={.items[0].metadata.name}",
+    );
     await apply(scaled(URGENT));
     const { blocker } = await explained("urgent", "VictimLingers");
     expect(blocker.blockedBy).toContainEqual({ kind: "Pod", namespace: "ml", name: victim });

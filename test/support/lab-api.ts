@@ -13,7 +13,8 @@ const [token] = readFileSync(join(LAB_STATE, "tokens.csv"), "utf8").split(",");
 const agent = new Agent({ keepAlive: true, ca: readFileSync(join(LAB_STATE, "api.crt")) });
 
 async function open(method: string, path: string, body?: object): Promise<IncomingMessage> {
-  const type = method === "PATCH" ? `application/${Array.isArray(body) ? "json" : "merge"}-patch+json` : "application/json";
+  const type =
+    method === "PATCH" ? `application/${Array.isArray(body) ? "json" : "merge"}-patch+json` : "application/json";
   const headers = { authorization: `Bearer ${token}`, "content-type": type };
   const sent = request({ host: "127.0.0.1", method, path, headers, agent }).end(body && JSON.stringify(body));
   const [response] = await once(sent, "response");

@@ -70,8 +70,12 @@ export const labels: Trouble = ({ random, spec }, barred, others) => {
     () => (label(barred, "preemptible", "true"), demand(term("preemptible", "DoesNotExist"))),
     () => (label(others, "generation", "10"), demand(term("generation", "Gt", "7"))),
     () => (label(others, "generation", "3"), demand(term("generation", "Lt", "4"))),
-    () => demand(...(others.length > 0 ? others : [{ name: "gone" }]).map(({ name }) => ({ matchFields: [named("In", name)] }))),
-    () => demand({ ...term("kubernetes.io/os", "Exists"), matchFields: barred.map(({ name }) => named("NotIn", name)) }),
+    () =>
+      demand(
+        ...(others.length > 0 ? others : [{ name: "gone" }]).map(({ name }) => ({ matchFields: [named("In", name)] })),
+      ),
+    () =>
+      demand({ ...term("kubernetes.io/os", "Exists"), matchFields: barred.map(({ name }) => named("NotIn", name)) }),
     () => ((spec.nodeSelector = { disk: "ssd" }), demand(term(ZONE, "In", ...random.some(ZONES, 2)))),
   ])();
 };
@@ -91,7 +95,8 @@ const shortOf = ({ random, wants }: World, resource: string) =>
 export const small: Trouble = (world, barred) => {
   const resources = world.random.some(Object.keys(world.wants), world.random.pick([1, 1, 2]));
   for (const node of barred)
-    for (const resource of resources) if (node.allocatable[resource]) node.allocatable[resource] = shortOf(world, resource);
+    for (const resource of resources)
+      if (node.allocatable[resource]) node.allocatable[resource] = shortOf(world, resource);
 };
 
 export const full: Trouble = (world, barred, others) => {

@@ -1,5 +1,10 @@
 // Ways in which other pods keep the pod off. Each tries to bar the given nodes, and leaves near misses on the others.
-import type { V1ContainerPort, V1PodAffinityTerm, V1PodSpec, V1TopologySpreadConstraint } from "@kubernetes/client-node";
+import type {
+  V1ContainerPort,
+  V1PodAffinityTerm,
+  V1PodSpec,
+  V1TopologySpreadConstraint,
+} from "@kubernetes/client-node";
 import { IMAGE } from "../../support/lab.js";
 import { HOME, HOSTNAME, ZONE } from "./fixtures.js";
 import type { Trouble } from "./node-troubles.js";
@@ -23,7 +28,11 @@ function listen(random: Random, spec: V1PodSpec, port: Partial<V1ContainerPort>)
 
 export const hostPort: Trouble = (world, barred, others) => {
   const { random } = world;
-  const [protocol, otherProtocol] = random.pick([[undefined, "UDP"], ["TCP", "SCTP"], ["UDP", undefined]]);
+  const [protocol, otherProtocol] = random.pick([
+    [undefined, "UDP"],
+    ["TCP", "SCTP"],
+    ["UDP", undefined],
+  ]);
   const hostIP = random.pick([undefined, "0.0.0.0", "10.0.0.1"]);
   listen(random, world.spec, { protocol, hostIP });
   const listener = (port: Partial<V1ContainerPort>) => ({ spec: listen(random, plainSpec(), { protocol, ...port }) });
@@ -40,7 +49,11 @@ export const hostPort: Trouble = (world, barred, others) => {
 };
 
 const appIs = (random: Random, app: string) =>
-  random.pick([{ matchLabels: { app } }, { matchExpressions: [{ key: "app", operator: "In", values: [app, "other"] }] }].map((each) => structuredClone(each)));
+  random.pick(
+    [{ matchLabels: { app } }, { matchExpressions: [{ key: "app", operator: "In", values: [app, "other"] }] }].map(
+      (each) => structuredClone(each),
+    ),
+  );
 
 const required = (term: V1PodAffinityTerm) => ({ requiredDuringSchedulingIgnoredDuringExecution: [term] });
 
@@ -53,7 +66,17 @@ function ruleAbout({ random }: World, app: string) {
     [{ namespaces: ["data"] }, "data"],
     [{ namespaces: [HOME, "data"] }, "data"],
     [{ namespaceSelector: {} }, "data"],
-    [{ namespaceSelector: { matchLabels: random.pick<Record<string, string>>([{ team: "data" }, { "kubernetes.io/metadata.name": "data" }]) } }, "data"],
+    [
+      {
+        namespaceSelector: {
+          matchLabels: random.pick<Record<string, string>>([
+            { team: "data" },
+            { "kubernetes.io/metadata.name": "data" },
+          ]),
+        },
+      },
+      "data",
+    ],
   ]);
   const [keys, version, otherVersion] = random.pick<[Partial<V1PodAffinityTerm>, string, string?]>([
     [{}, "1"],
@@ -74,7 +97,8 @@ export const ownAntiAffinity: Trouble = (world, barred, others) => {
   const { term, selected, missed } = ruleAbout(world, app);
   world.spec.affinity = { ...world.spec.affinity, podAntiAffinity: required(term) };
   // Replicas of one template repel each other.
-  const spec = app === POD_LABELS.app && world.random.chance(50) ? { affinity: { podAntiAffinity: required(term) } } : {};
+  const spec =
+    app === POD_LABELS.app && world.random.chance(50) ? { affinity: { podAntiAffinity: required(term) } } : {};
   for (const node of barred) world.hold(node, app, { ...selected, spec });
   for (const node of others) {
     if (world.random.chance(70)) world.hold(node, app, missed);

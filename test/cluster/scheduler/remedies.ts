@@ -15,7 +15,10 @@ interface Case {
   changePod: boolean;
 }
 
-export const listIn = ({ facts }: Blocker, fact: string) => String(facts[fact] ?? "").split(",").filter(Boolean);
+export const listIn = ({ facts }: Blocker, fact: string) =>
+  String(facts[fact] ?? "")
+    .split(",")
+    .filter(Boolean);
 
 const dropTaints = (node: V1Node, drop: (taint: V1Taint) => boolean) =>
   (node.spec!.taints = node.spec!.taints!.filter((taint) => !drop(taint)));
@@ -35,10 +38,14 @@ function dropPorts(spec: V1PodSpec) {
 
 function dropLabels({ spec, blocker }: Case) {
   const keys = listIn(blocker, "labelKeys");
-  spec.nodeSelector = Object.fromEntries(Object.entries(spec.nodeSelector ?? {}).filter(([key]) => !keys.includes(key)));
+  spec.nodeSelector = Object.fromEntries(
+    Object.entries(spec.nodeSelector ?? {}).filter(([key]) => !keys.includes(key)),
+  );
   const terms = spec.affinity?.nodeAffinity?.requiredDuringSchedulingIgnoredDuringExecution?.nodeSelectorTerms ?? [];
-  const kept = (requirements: V1NodeSelectorRequirement[] = []) => requirements.filter(({ key }) => !keys.includes(key));
-  for (const term of terms) [term.matchExpressions, term.matchFields] = [kept(term.matchExpressions), kept(term.matchFields)];
+  const kept = (requirements: V1NodeSelectorRequirement[] = []) =>
+    requirements.filter(({ key }) => !keys.includes(key));
+  for (const term of terms)
+    [term.matchExpressions, term.matchFields] = [kept(term.matchExpressions), kept(term.matchFields)];
   // To Kubernetes an empty term matches no node, though nothing is left of what it asked.
   if (terms.some((term) => term.matchExpressions!.length + term.matchFields!.length === 0))
     delete spec.affinity!.nodeAffinity;
@@ -46,7 +53,9 @@ function dropLabels({ spec, blocker }: Case) {
 
 function enlarge({ node, blocker }: Case) {
   for (const resource of listIn(blocker, "resources"))
-    node.status!.allocatable![resource] = node.status!.capacity![resource] = /memory|storage/.test(resource) ? "9Ti" : "900";
+    node.status!.allocatable![resource] = node.status!.capacity![resource] = /memory|storage/.test(resource)
+      ? "9Ti"
+      : "900";
 }
 
 const REMEDIES: Record<string, (found: Case) => unknown> = {

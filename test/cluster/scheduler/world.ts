@@ -38,7 +38,11 @@ const POOLS = {
   highmem: { cpu: 8000, memory: 64 * GI, taints: [{ key: "dedicated", value: "db", effect: "NoSchedule" }] },
   gpu: { cpu: 16_000, memory: 64 * GI, taints: [{ key: GPU, value: "present", effect: "NoSchedule" }] },
   spot: { cpu: 4000, memory: 16 * GI, taints: [{ key: "spot", value: "true", effect: "PreferNoSchedule" }] },
-  control: { cpu: 2000, memory: 8 * GI, taints: [{ key: "node-role.kubernetes.io/control-plane", effect: "NoSchedule" }] },
+  control: {
+    cpu: 2000,
+    memory: 8 * GI,
+    taints: [{ key: "node-role.kubernetes.io/control-plane", effect: "NoSchedule" }],
+  },
 } satisfies Record<string, { cpu: number; memory: number; taints: V1Taint[] }>;
 type Pool = keyof typeof POOLS;
 
