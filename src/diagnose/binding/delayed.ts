@@ -45,7 +45,7 @@ export function explainDelayed(
 
 /** The nodes that the pod's selector allows, if all are in view. A dump has all if it has as many as the scheduler counted. */
 function nodesSelected({ pod, cluster }: Visit): readonly NodeRecord[] | undefined {
-  const nodes = cluster.nodes();
+  const { nodes } = cluster.snapshot();
   const counted = conditionOf(pod, "PodScheduled")?.message?.startsWith(`0/${nodes.length} nodes `) === true;
   return cluster.knows("nodes") || counted ? nodes.filter((node) => selects(pod.spec, node)) : undefined;
 }
