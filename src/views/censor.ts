@@ -12,9 +12,16 @@ export function maySee({ namespace }: Pick<ObjectRef, "namespace">, visible: Fil
   return namespace === undefined || (visible?.has(namespace) ?? true);
 }
 
-/** A command with a name taken out would not run, so one that reaches into another namespace is left out whole. */
-function staysInside(command: string, visible: Visible): boolean {
-  return [...command.matchAll(NAMESPACE_FLAG)].every(([, namespace]) => maySee({ namespace }, visible));
+/**
+ * A command with a name taken out would not run, so one that reaches into another namespace is left out whole.
+ * One that only looks at the control plane is the same on every cluster, and gives nothing away.
+ */
+function staysInside(command: string, named: readonly ObjectRef[], visible: Visible): boolean {
+  const isGeneric = (namespace?: string): boolean =>
+    namespace === "kube-system" && !named.some((object) => object.namespace === namespace);
+  return [...command.matchAll(NAMESPACE_FLAG)].every(
+    ([, namespace]) => maySee({ namespace }, visible) || isGeneric(namespace),
+  );
 }
 
 function censorBlocker(blocker: Blocker, visible: Visible): Blocker {
@@ -28,7 +35,7 @@ function censorBlocker(blocker: Blocker, visible: Visible): Blocker {
     container,
     message: censor(blocker.message),
     hint: censor(blocker.hint),
-    command: staysInside(command, visible) ? command : "",
+    command: staysInside(command, named, visible) ? command : "",
     blockedBy: blocker.blockedBy.filter((object) => maySee(object, visible)),
     facts: Object.fromEntries(
       Object.entries(blocker.facts).map(([key, value]) => [key, typeof value === "string" ? censor(value) : value]),
@@ -41,7 +48,7 @@ function censorBlocker(blocker: Blocker, visible: Visible): Blocker {
     },
     fix: fix && {
       summary: censor(fix.summary),
-      command: fix.command !== null && staysInside(fix.command, visible) ? fix.command : null,
+      command: fix.command !== null && staysInside(fix.command, named, visible) ? fix.command : null,
     },
   };
 }
