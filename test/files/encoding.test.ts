@@ -24,5 +24,5 @@ test("bytes that are not UTF-8 become replacement characters", () => {
 });
 
 test("a stray zero byte does not make UTF-8 into UTF-16", () => {
-  expect(decodeText(Buffer.from("a\0 and then ordinary text"))).toBe("a\0 and then ordinary text");
+  expect(decodeText(Buffer.from("# a\0 and then ordinary text"))).toBe("# a\0 and then ordinary text");
 });

@@ -1,7 +1,7 @@
 /** Bytes in, text out, a piece at a time: unpacked, decoded, and with `\n` for every kind of line end. */
 import { finished } from "node:stream/promises";
 import { createGunzip } from "node:zlib";
-import { detectEncoding, SNIFFED_BYTES } from "../../text/encoding.js";
+import { decoderFor, SNIFFED_BYTES } from "../../text/encoding.js";
 import { messageOf } from "../../model/errors.js";
 import { CutShort, InputError, LIMITS, MIB } from "./problems.js";
 
@@ -25,7 +25,7 @@ export async function* readText(source: AsyncIterable<Buffer>, budget: Budget): 
   const [magic, packed] = await peek(source, (seen) => length(seen) >= 2);
   const isGzip = Buffer.concat(magic).toString("hex", 0, 2) === "1f8b";
   const [head, chunks] = await peek(isGzip ? gunzip(packed) : packed, (seen) => length(seen) >= SNIFFED_BYTES);
-  const decoder = new TextDecoder(detectEncoding(Buffer.concat(head)));
+  const decoder = decoderFor(Buffer.concat(head));
   let held = "";
   for await (const chunk of chunks) {
     spend(budget, chunk.length);
