@@ -123,6 +123,7 @@ export const REASONS = {
     "VolumeElsewhere",
     "SeveralObstacles",
     "ScaleUpFailed",
+    "QueueFull",
   ],
   Claims: [
     "VolumeTooSmall",

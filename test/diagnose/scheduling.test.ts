@@ -20,6 +20,16 @@ const says = (reasons: string) =>
   `0/3 nodes are available: ${reasons}. preemption: 0/3 nodes are available: 3 Insufficient memory.`;
 const UNBOUND = "0/3 nodes are available: pod has unbound immediate PersistentVolumeClaims. not found";
 
+test.each([
+  "queue resource quota insufficient: insufficient cpu, insufficient memory",
+  "Pod shop/web-0 is rejected in PreFilter because ElasticQuota shop is more than Max",
+])("a batch scheduler's full queue is the root cause: %s", (message) => {
+  expect(look(unschedulable(message))).toMatchObject({
+    rootCause: { reason: "QueueFull", evidence: [{ source: "event", text: expect.stringMatching(/quota/i) }] },
+    fix: null,
+  });
+});
+
 describe("the scheduler's reasons", () => {
   /** In the order that the filters run. */
   const REASONS = [

@@ -19,6 +19,23 @@ const rich = (kind: string, name = "rich") =>
 const widget = (spec?: object) => ({ apiVersion: "example.com/v1", kind: "Widget", metadata: { name: "w" }, spec });
 
 describe("recorded objects", () => {
+  test("a pod that asks much of its node", () => {
+    const { spec } = rich("Pod", "choosy") as PodRecord;
+    const is = (key: string, value: string) => [{ key, operator: "In", values: [value] }];
+    expect(spec.containers.map(({ hostPorts }) => hostPorts)).toEqual([
+      [{ port: 5353, protocol: "UDP", address: "127.0.0.1" }],
+      [{ port: 8080, protocol: "TCP" }],
+    ]);
+    expect(spec).toMatchObject({
+      priority: -7,
+      overhead: { memory: "120Mi" },
+      podRequests: { cpu: "3" },
+      podAffinity: [{ topologyKey: "zone", selector: is("app", "db"), namespaces: ["data"] }],
+      podAntiAffinity: [{ topologyKey: "host", selector: is("app", "web"), namespaceSelector: is("team", "blue") }],
+      spread: [{ topologyKey: "zone", maxSkew: 2, minDomains: 3, honorsAffinity: false, honorsTaints: true }],
+    });
+  });
+
   test("a pod", () => {
     const record = rich("Pod") as PodRecord;
     const plain = { requests: {}, hasPostStart: false };

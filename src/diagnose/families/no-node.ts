@@ -40,7 +40,14 @@ function byMessage(visit: Visit, reasons: readonly Reason[], outlook: Outlook | 
   const reason = decisive(reasons);
   const cause = reason?.type === "Unschedulable" ? reason.cause : "Unknown";
   const { says, hint, ...account } = accountFor(visit, cause, reason, reasons);
-  return { type: "Unschedulable", ...account, summary: summaryOf(says, outlook), hint: outlook?.hint ?? hint, since };
+  return {
+    type: "Unschedulable",
+    ...account,
+    summary: summaryOf(says, outlook),
+    hint: outlook?.hint ?? hint,
+    rootCause: reason?.rootCause && rootCause(reason.rootCause, undefined, { source: "event", text: reason.message }),
+    since,
+  };
 }
 
 function summaryOf(says: string, outlook: Outlook | undefined): string {

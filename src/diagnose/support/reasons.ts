@@ -3,7 +3,7 @@ import { FILTERS, GANG, SCHEDULER_REASONS, type SchedulerWording } from "../word
 import type { Verdict } from "./visit.js";
 import { capture, firstRow } from "./wording.js";
 
-type Classification = Verdict & Pick<SchedulerWording, "filter" | "says" | "hint">;
+type Classification = Verdict & Pick<SchedulerWording, "filter" | "says" | "hint" | "rootCause">;
 
 export type Reason = Classification & {
   readonly message: string;

@@ -1,4 +1,5 @@
 /** How schedulers word each reason for passing a node over. The first row that matches decides. */
+import type { RootCauseReason } from "../../model/vocabulary.js";
 import type { Verdict } from "../support/visit.js";
 import { anyOf } from "../support/wording.js";
 
@@ -28,6 +29,8 @@ export type SchedulerWording = Verdict & {
   /** The summary and hint, where the cause has none to give. */
   readonly says?: string;
   readonly hint?: string;
+  /** Set where the scheduler's words are the whole answer. */
+  readonly rootCause?: RootCauseReason;
 };
 
 type CauseOf<Type> = Extract<Verdict, { type: Type }>["cause"];
@@ -94,6 +97,7 @@ export const SCHEDULER_REASONS: readonly SchedulerWording[] = [
     ),
     says: "The pod's queue has used up its share of the cluster",
     hint: "Wait for other work in the queue to end, or raise its quota in the scheduler's configuration.",
+    rootCause: "QueueFull",
   },
 
   node("cordon", "NodeCordoned", /node\(s\) were unschedulable/, /^NodeUnschedulable\b/),
