@@ -32,16 +32,20 @@ const explained = (workload: string, reason: string) =>
     const members = await membersOf(daemon, `workload=${workload}&state=Scheduling`);
     const member = members.find(({ blocker }) => blocker?.rootCause?.reason === reason);
     if (!member) throw new Error(`No pod of ${workload} is ${reason}: ${JSON.stringify(members, null, 2)}`);
-    console.log(JSON.stringify([member.summary, member.blocker])); // DEBUG
     return member as Member & { blocker: object };
   });
 
 const placed = (workload: string, node: string) =>
   eventually(async () => expect(await membersOf(daemon, `workload=${workload}&node=${node}`)).not.toEqual([]));
 
+/** A pod can be seen before its Deployment is, and has no command until then. */
 async function fix({ workload, blocker }: Member, command: RegExp, node: string) {
-  expect(blocker!.fix?.command).toMatch(command);
-  await run("sh", ["-c", blocker!.fix!.command!]);
+  const given = await eventually(async () => {
+    const { fix } = (await explained(workload.name, blocker!.rootCause!.reason)).blocker;
+    expect(fix?.command).toMatch(command);
+    return fix!.command!;
+  });
+  await run("sh", ["-c", given]);
   await placed(workload.name, node);
 }
 

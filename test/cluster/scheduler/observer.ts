@@ -1,9 +1,8 @@
 // holdup as `serve` wires it. It runs in this process because no route says which change to a node it saw last.
 import { Command } from "commander";
-import { tap } from "rxjs";
 import { vi } from "vitest";
 import { resolveOptions } from "../../../src/cli/options.js";
-import { clusterChanges, pipelineOn } from "../../../src/cli/wiring.js";
+import { openCluster, pipelineOn } from "../../../src/cli/wiring.js";
 import { connect } from "../../../src/kube/connect.js";
 import type { Member } from "../../../src/model/answers.js";
 
@@ -14,12 +13,10 @@ export async function startObserver() {
   const warn = (message: string) => void warnings.push(message);
   const [client, options] = await Promise.all([connect(), resolveOptions(new Command())]);
   let barrier: string | undefined;
-  const changes = clusterChanges(client, options, warn).pipe(
-    tap((change) => {
-      if (change.type === "put" && change.record.type === "node") barrier = change.record.labels.barrier ?? barrier;
-    }),
-  );
-  const { model, start } = pipelineOn(changes, options, warn, { scheduler: client.clock });
+  const { changes$, fetchEvidence } = openCluster(client, options, warn, (change) => {
+    if (change.type === "put" && change.record.type === "node") barrier = change.record.labels.barrier ?? barrier;
+  });
+  const { model, start } = pipelineOn(changes$, options, warn, { scheduler: client.clock, fetchEvidence });
   const running = start();
   await until(() => model.waitingFor() === undefined);
   return {
