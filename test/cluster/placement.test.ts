@@ -1,10 +1,13 @@
 // Stories of pods that no node takes, with an expert's answers. Each kind of fix command is run as holdup gives it.
 // The tests run in order, on one cluster: first with two added nodes that have no kubelet, then with node-1 alone.
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import type { V1Deployment, V1Node, V1PodSpec } from "@kubernetes/client-node";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { parseAllDocuments } from "yaml";
 import type { Member } from "../../src/model/answers.js";
-import { type Daemon, eventually, startDaemon } from "../support/daemon.js";
+import { type Daemon, eventually, holdup, startDaemon } from "../support/daemon.js";
 import { apply, createNamespace, IMAGE, kubectl, run } from "../support/lab.js";
 import { merge } from "../support/merge.js";
 import { membersOf, readLab } from "./expectations.js";
@@ -17,6 +20,8 @@ const [HOG, HUGE] = story("capacity");
 const [FULL] = story("capacity-2");
 const [URGENT_CLASS, URGENT] = story("preemption");
 
+const scratch = mkdtempSync(join(tmpdir(), "holdup-placement-"));
+const SERVE = ["serve", "--slow-after", "5s", "--state-file", join(scratch, "state")];
 let daemon: Daemon;
 
 function deployment(namespace: string, name: string, spec: Partial<V1PodSpec>): V1Deployment {
@@ -60,12 +65,15 @@ async function removeWorkloads() {
 }
 
 beforeAll(async () => {
-  daemon = await startDaemon(["serve", "--slow-after", "5s"]);
+  daemon = await startDaemon(SERVE);
   await Promise.all(["shop", "data", "ml"].map((name) => createNamespace(name)));
   await kubectl("label", "node", "node-1", "pool=general");
 });
 
-afterAll(() => daemon?.stop());
+afterAll(async () => {
+  await daemon?.stop();
+  rmSync(scratch, { recursive: true });
+});
 
 describe("with a GPU node and a large one", () => {
   const nodes: V1Node[] = [GPU_NODE, BIG_NODE];
@@ -171,10 +179,28 @@ describe("with one node", () => {
     expect(`${summary} ${blocker.hint}`).toContain("ml/hog");
   });
 
-  test("the successor of a preempted pod names who preempted it", async () => {
+  test("a look at one namespace sees what the pods of others hold, live and in a dump", async () => {
+    const input = await kubectl("get", "pods,events,deploy,rs,nodes", "--all-namespaces", "-o", "json");
+    const target = ["deployment/full", "-n", "shop"];
+    const looks = await Promise.all([
+      holdup(["status", ...target]),
+      holdup(["status", ...target, "--from", "-"], { input }),
+      holdup(["wait", ...target, "--timeout", "5s"]),
+    ]);
+    for (const { stdout, stderr } of looks) expect(stdout + stderr).toMatch(/NodesFull[^]*ml\/hog/);
+    const { stdout } = await holdup(["status", "-n", "shop", "-o", "json"]);
+    expect(JSON.parse(stdout).members.filter(({ namespace }: Member) => namespace !== "shop")).toEqual([]);
+  });
+
+  test("the successor of a preempted pod names who preempted it, also after a restart without the event", async () => {
     await startHog();
     await apply(scaled(URGENT));
     await placed("urgent", "node-1");
+    expect((await explained("hog", "Preempted")).summary).toContain("ml/urgent");
+
+    await daemon.stop();
+    await kubectl("delete", "events", "--all", "-n", "ml");
+    daemon = await startDaemon(SERVE);
     expect((await explained("hog", "Preempted")).summary).toContain("ml/urgent");
   });
 
