@@ -1,7 +1,9 @@
 /** Evidence on demand: from what diagnoses want to the changes that answer it. */
 import {
+  defer,
   endWith,
   filter,
+  finalize,
   groupBy,
   ignoreElements,
   interval,
@@ -14,8 +16,10 @@ import {
   raceWith,
   type SchedulerLike,
   startWith,
+  Subject,
   switchMap,
   take,
+  takeUntil,
   timer,
 } from "rxjs";
 import type { Change, FetchEvidence } from "../resources/changes.js";
@@ -31,18 +35,25 @@ const POLL_MS = 20;
 /** Fetches each want from its first demand until nobody has wanted it for `LINGER_MS`. It fails if a fetch does. */
 export function whileWanted(fetch: FetchEvidence, scheduler: SchedulerLike): OperatorFunction<Demand, Change> {
   const unwanted = switchMap(({ wanted }: Demand) => (wanted ? NEVER : timer(LINGER_MS, scheduler)));
-  return pipe(
-    // An answer that came at once would enter the engine in the middle of its work.
-    observeOn(scheduler),
-    groupBy(({ key }) => key, { duration: unwanted }),
-    mergeMap((demands$) => {
-      const released$ = demands$.pipe(ignoreElements(), endWith(true));
+  const fetchOne = (demands$: Observable<Demand>): Observable<Change> => {
+    const released$ = demands$.pipe(ignoreElements(), endWith(true));
+    return demands$.pipe(
+      take(1),
+      mergeMap(({ want }) => fetch(want, released$)),
+    );
+  };
+  return (demands$) =>
+    defer(() => {
+      // Unsubscribing from `groupBy` does not end its durations, and their timers would keep the process alive.
+      const stopped$ = new Subject<void>();
       return demands$.pipe(
-        take(1),
-        mergeMap(({ want }) => fetch(want, released$)),
+        // An answer that came at once would enter the engine in the middle of its work.
+        observeOn(scheduler),
+        groupBy(({ key }) => key, { duration: pipe(unwanted, takeUntil(stopped$)) }),
+        mergeMap(fetchOne),
+        finalize(stopped$.next.bind(stopped$)),
       );
-    }),
-  );
+    });
 }
 
 /** Emits once and completes: when the answers hold all the evidence that can be had, or after `PATIENCE_MS`. */
