@@ -2,7 +2,7 @@
 import type { Blocker, Fix, RootCause } from "../model/blocker.js";
 import { equal } from "../model/equal.js";
 import { hang, type Paint, painter, terminalText } from "./text.js";
-import { FIX_WARNING, hintBesideFix, objectName } from "./words.js";
+import { FIX_WARNING, hintAndFix, objectName } from "./words.js";
 
 export interface AdviceOptions {
   readonly width?: number;
@@ -34,7 +34,7 @@ function rootCauseLines({ reason, object, evidence }: RootCause, home: string, w
 }
 
 function nextStepLines(blocker: Blocker, width: number): string[] {
-  const hint = hintBesideFix(blocker);
+  const { hint } = hintAndFix(blocker);
   return [
     ...(hint ? hang(`${INDENT}Hint: `, terminalText(hint), width) : []),
     ...(blocker.command ? [commandLine(INDENT, blocker.command)] : []),
@@ -49,7 +49,8 @@ function fixLines({ summary, command }: Fix, width: number, paint: Paint): strin
 /** `home` is the namespace of what the blocker holds up. */
 export function adviceLines(blocker: Blocker, home: string, options: AdviceOptions): string[] {
   const { width = Infinity, wide, color, asAbove } = options;
-  const { rootCause, fix } = blocker;
+  const { rootCause } = blocker;
+  const { fix } = hintAndFix(blocker);
   const paint = painter(color);
   const nextStep = wide ? nextStepLines(blocker, width).map((line) => paint(line, "dim")) : [];
   if (rootCause && asAbove) {

@@ -27,11 +27,10 @@ export function objectName({ kind, namespace, name }: ObjectRef, home: string): 
   return namespace === undefined || namespace === home ? `${kind} ${name}` : `${kind} ${namespace}/${name}`;
 }
 
-/** What the hint says that the fix does not. */
-export function hintBesideFix({ hint, fix }: Blocker): string {
-  if (!fix) return hint;
-  if (fix.summary.includes(hint)) return "";
-  return hint.startsWith(`${fix.summary} `) ? hint.slice(fix.summary.length + 1) : hint;
+/** The hint and the fix, with nothing said twice. A hint that goes on from the fix's words is shown as the fix. */
+export function hintAndFix({ hint, fix }: Blocker): Pick<Blocker, "hint" | "fix"> {
+  if (fix?.summary.includes(hint)) return { hint: "", fix };
+  return fix && hint.startsWith(`${fix.summary} `) ? { hint: "", fix: { ...fix, summary: hint } } : { hint, fix };
 }
 
 /** Stands before a fix's command, which must not be taken for the read-only one. */

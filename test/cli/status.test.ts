@@ -139,13 +139,7 @@ test("a narrow terminal gets every word of a wide one, and only commands run pas
   const blocked = unlimited.members.filter((member) => member.blocked);
   expect(blocked.length).toBeGreaterThan(20);
   const squeezed = narrow.stdout.replace(/\s/g, "");
-  // The sentence of a hint that is also the fix is shown once, as the fix.
-  const texts = blocked.flatMap(({ name, summary, blocker }) => [
-    name,
-    summary,
-    ...blocker!.hint.split(/(?<=\.) /),
-    blocker!.command,
-  ]);
+  const texts = blocked.flatMap(({ name, summary, blocker }) => [name, summary, blocker!.hint, blocker!.command]);
   expect(texts.filter((text) => text && !squeezed.includes(text.replace(/\s/g, "")))).toEqual([]);
 });
 

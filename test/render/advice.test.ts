@@ -44,7 +44,7 @@ test("the evidence stands under the summary, and the fix apart from the read-onl
 });
 
 test.each([
-  ["Uncordon big-1. Ask why it was cordoned.", "Hint: Ask why it was cordoned."],
+  ["Uncordon big-1. Ask why it was cordoned.", "Fix: Uncordon big-1. Ask why it was cordoned."],
   ["Add a node.", "Hint: Add a node."],
 ])("the hint %j is shown as far as it adds to the fix", (hint, shown) => {
   expect(renderMembers(answer([cordoned("db-0", "big-1", { hint })]), { wide: true })).toContain(`    ${shown}\n`);

@@ -10,17 +10,27 @@ function patchTemplate({ pod, deployment }: Target, spec: object): string | unde
   return kubectlOn(["patch", "deployment"], [deployment], "-n", pod.namespace, "--type", "merge", "-p", patch);
 }
 
-/** Admission gives these to every pod that lacks them. */
-function isDefault({ key = "", effect = "", tolerationSeconds }: Toleration): boolean {
-  return meansDown({ key, effect }) && effect === "NoExecute" && tolerationSeconds === 300;
+/** Admission gives every pod that lacks them tolerations that delay eviction from a dead node by this long. */
+const DEFAULT_SECONDS = 300;
+
+function delaysEviction({ key = "", effect = "" }: Toleration): boolean {
+  return meansDown({ key, effect }) && effect === "NoExecute";
+}
+
+/** A merge patch replaces the whole list, so it has to repeat what is there. */
+function addToTemplate(target: Target, added: readonly Toleration[]): string | undefined {
+  const own = target.pod.spec.tolerations.filter(
+    (each) => !delaysEviction(each) || each.tolerationSeconds !== DEFAULT_SECONDS,
+  );
+  // Some files lack the seconds. Repeated without them, the toleration would keep the pod on a dead node for good.
+  if (own.some((each) => delaysEviction(each) && each.tolerationSeconds === undefined)) return undefined;
+  return patchTemplate(target, { tolerations: [...own, ...added] });
 }
 
 export function addTolerations(target: Target, taints: readonly Taint[]): string | undefined {
   const { owner, name, namespace, spec } = target.pod;
   const added = taints.map(tolerationFor);
-  // A merge patch replaces the whole list, so it has to repeat what is there.
-  if (owner)
-    return patchTemplate(target, { tolerations: [...spec.tolerations.filter((each) => !isDefault(each)), ...added] });
+  if (owner) return addToTemplate(target, added);
   const patch =
     spec.tolerations.length > 0
       ? added.map((value) => ({ op: "add", path: "/spec/tolerations/-", value }))

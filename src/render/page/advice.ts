@@ -1,7 +1,7 @@
 /** What the page shows beneath a summary: the root cause with its evidence, the next step, and the fix. */
 import type { Member } from "../../model/answers.js";
 import type { Blocker, Fix, RootCause } from "../../model/blocker.js";
-import { FIX_WARNING, hintBesideFix, objectName } from "../words.js";
+import { FIX_WARNING, hintAndFix, objectName } from "../words.js";
 import { type Content, html, type Html } from "./html.js";
 
 function copyable(command: string, id: string, label: string): Html {
@@ -38,8 +38,8 @@ export function advice(
   { namespace, name }: Pick<Member, "namespace" | "name">,
 ): Content {
   if (!blocker) return false;
-  const { rootCause, command, fix } = blocker;
-  const hint = hintBesideFix(blocker);
+  const { rootCause, command } = blocker;
+  const { hint, fix } = hintAndFix(blocker);
   return [
     rootCause && rootCauseBlock(rootCause, id, namespace),
     hint && html`<p class="hint">${hint}</p>`,

@@ -36,6 +36,16 @@ describe("the nearest node decides", () => {
     ]);
   });
 
+  test("no patch makes a pod stay on a dead node for good, when a file lacks the seconds of its toleration", () => {
+    const [top, owner] = deployment("web");
+    const tolerations = [{ key: "node.kubernetes.io/unreachable", operator: "Exists", effect: "NoExecute" }];
+    const pod = refused({ tolerations }, 1, `1 ${TALLY.taint("team: blue")}`, { owner });
+    expect(answer([node("a", { taints: ["team=blue:NoSchedule"] }), top, owner, pod])).toMatchObject({
+      reason: "UntoleratedTaint",
+      fix: { command: null },
+    });
+  });
+
   test("the one large node is cordoned", () => {
     const pod = refused(requesting({ memory: "600Gi" }), 2, `1 Insufficient memory, 1 ${TALLY.cordoned}`);
     expect(answer([node("a"), node("big-1", { cordoned: true, has: { memory: "1Ti" } }), pod])).toMatchObject({
