@@ -99,6 +99,7 @@ export class Engine {
   /** Does one turn of the work that is due. Pods come first, so that a workload never misses one that is there. */
   work(): readonly Transition[] {
     const now = this.clock.now();
+    if (this.occupancy.prepare(now)) return NOTHING;
     if (this.occupancy.dueAt() <= now || this.clock.wasSetBack) this.wakeRefusedPods(now);
     if (this.clock.wasSetBack) this.queueEverything();
     for (let cost = 0; cost < TURN; cost++) {
@@ -158,9 +159,10 @@ export class Engine {
   }
 
   /** A pod's own change is reconciled at once, so that a blocker is counted however short it is. */
-  private podChanged({ uid, namespace, name }: PodRecord): void {
+  private podChanged({ uid, namespace, name, node }: PodRecord): void {
     const task = { id: uid, namespace, name };
-    if (this.clock.readyAt === undefined) this.podQueue.push(task);
+    const mustWait = this.clock.readyAt === undefined || (node === undefined && this.occupancy.isPreparing());
+    if (mustWait) this.podQueue.push(task);
     else this.reconcilePod(task);
   }
 

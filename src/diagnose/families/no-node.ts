@@ -2,6 +2,7 @@
 import type { Seconds } from "../../model/values.js";
 import type { Explanation } from "../placement/explain.js";
 import { judge } from "../placement/index.js";
+import { commandFor } from "../placement/patches.js";
 import { lingeringVictim, preempted } from "../placement/preemption.js";
 import { sentence } from "../support/prose.js";
 import { decisive, type Reason } from "../support/reasons.js";
@@ -30,8 +31,9 @@ function byNearestNode(
   outlook: Outlook | undefined,
   since: Seconds,
 ): Draft {
-  const { cause, says, hint, remedy, fixFor, rootCause, facts, blockedBy, culprits, command } = found;
-  const fix = { summary: sentence(remedy), command: fixFor?.({ pod, deployment: cluster.deploymentOf(pod) }) ?? null };
+  const { cause, says, hint, remedy, edit, rootCause, facts, blockedBy, culprits, command } = found;
+  const change = edit && commandFor(edit, { pod, deployment: cluster.deploymentOf(pod) });
+  const fix = { summary: sentence(remedy), command: change ?? null };
   const summary = summaryOf(says, outlook);
   return { type: "Unschedulable", cause, summary, hint, rootCause, fix, facts, blockedBy, culprits, command, since };
 }

@@ -60,7 +60,7 @@ export function explain(all: readonly Verdict[], filters: Filters): Explanation 
     ...found,
     says: tie ? `${found.says}; ${writeReach(tie)}, so the pod must run there` : found.says,
     hint: doubt ? `${found.hint} More may be in the way: holdup cannot see ${doubt}.` : found.hint,
-    fixFor: doubt ? undefined : found.fixFor,
+    edit: doubt ? undefined : found.edit,
     rootCause: rootCause(
       found.reason,
       object,

@@ -1,7 +1,7 @@
 /** Which nodes come nearest to taking the pod: those with the fewest obstacles, and the cheapest to remove. */
 import type { NodeRecord } from "../../resources/records.js";
 import { meets, requirementsOf } from "../support/selectors.js";
-import { CONDITION_TAINT, CONTROL_PLANE_ROLE, meansLeaving } from "./taints.js";
+import { CONDITION_TAINT, CONTROL_PLANE_ROLES, meansLeaving } from "./taints.js";
 import { type Filters, Obstacle, type ObstacleName, OBSTACLES, type Verdict } from "./verdicts.js";
 
 /**
@@ -71,10 +71,10 @@ export function roleOf(node: NodeRecord): Role {
   let role = roles.get(node);
   if (!role) {
     const { labels, taints, deletedAt } = node;
-    const marks = [...Object.keys(labels), ...taints.map(({ key }) => key)];
-    const controls = labels["kubernetes.io/role"] === "master" || marks.some((key) => CONTROL_PLANE_ROLE.test(key));
+    const has = (mark: string): boolean => mark in labels || taints.some(({ key }) => key === mark);
+    const controls = labels["kubernetes.io/role"] === "master" || CONTROL_PLANE_ROLES.some(has);
     role = {
-      isControlPlane: controls && !marks.includes("node-role.kubernetes.io/worker"),
+      isControlPlane: controls && !has("node-role.kubernetes.io/worker"),
       isLeaving: deletedAt !== undefined || taints.some(meansLeaving),
     };
     roles.set(node, role);

@@ -1,8 +1,27 @@
-/** Commands that change a pod's spec. Most of it cannot be changed in place, so they patch its Deployment. */
-import type { Toleration } from "../../resources/records.js";
+/** Commands that remove an obstacle. Most of a pod's spec cannot be changed in place, so they patch its Deployment. */
+import type { PodRecord, Toleration } from "../../resources/records.js";
 import { kubectlOn } from "../support/commands.js";
-import type { Target } from "./obstacles/obstruction.js";
 import { meansDown, type Taint, tolerationFor } from "./taints.js";
+
+/** It is the same for all pods of a template. In `nodeSelector`, a key whose value is null is removed. */
+export type Edit =
+  | { readonly uncordon: string }
+  | { readonly tolerate: readonly Taint[] }
+  | { readonly nodeSelector: Readonly<Record<string, string | null>> };
+
+/** Where a change to the pod's spec has to be made. */
+interface Target {
+  readonly pod: PodRecord;
+  /** Set if patching this Deployment's template replaces the pod. */
+  readonly deployment?: string;
+}
+
+export function commandFor(edit: Edit, target: Target): string | undefined {
+  if ("uncordon" in edit) return kubectlOn(["uncordon"], [edit.uncordon]);
+  if ("tolerate" in edit) return addTolerations(target, edit.tolerate);
+  // A runtime class adds a selector of its own, which the template cannot override.
+  return target.pod.spec.runtimeClass ? undefined : patchTemplate(target, edit);
+}
 
 function patchTemplate({ pod, deployment }: Target, spec: object): string | undefined {
   if (deployment === undefined) return undefined;
@@ -27,7 +46,7 @@ function addToTemplate(target: Target, added: readonly Toleration[]): string | u
   return patchTemplate(target, { tolerations: [...own, ...added] });
 }
 
-export function addTolerations(target: Target, taints: readonly Taint[]): string | undefined {
+function addTolerations(target: Target, taints: readonly Taint[]): string | undefined {
   const { owner, name, namespace, spec } = target.pod;
   const added = taints.map(tolerationFor);
   if (owner) return addToTemplate(target, added);
@@ -36,13 +55,4 @@ export function addTolerations(target: Target, taints: readonly Taint[]): string
       ? added.map((value) => ({ op: "add", path: "/spec/tolerations/-", value }))
       : [{ op: "add", path: "/spec/tolerations", value: added }];
   return kubectlOn(["patch", "pod"], [name], "-n", namespace, "--type", "json", "-p", JSON.stringify(patch));
-}
-
-/** A key whose value is null is removed. */
-export function changeSelector(
-  target: Target,
-  nodeSelector: Readonly<Record<string, string | null>>,
-): string | undefined {
-  // A runtime class adds a selector of its own, which the template cannot override.
-  return target.pod.spec.runtimeClass ? undefined : patchTemplate(target, { nodeSelector });
 }

@@ -96,7 +96,7 @@ export function lingeringVictim(visit: Visit, found: Explanation): Explanation |
     says: `The scheduler has preempted ${words} to make room on node ${node}, and ${victims.length === 1 ? "it has" : "they have"} not left`,
     hint: `${sentence(remedy)} It ${why}. The scheduler will preempt nothing else for this pod meanwhile.`,
     remedy,
-    fixFor: undefined,
+    edit: undefined,
     rootCause: rootCause(
       "VictimLingers",
       ref,

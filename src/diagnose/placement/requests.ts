@@ -1,4 +1,6 @@
 /** What a pod reserves on its node, counted as the scheduler counts it. */
+import { LRUCache } from "lru-cache";
+import { growingTo } from "../../model/lru.js";
 import type { PodSpec } from "../../resources/records.js";
 import { approximateValue, formatQuantity } from "../../text/quantity.js";
 
@@ -7,8 +9,11 @@ export type Requests = ReadonlyMap<string, number>;
 
 const unitsIn = (resource: string): number => (resource === "cpu" ? 1000 : 1);
 
+/** The nodes of a pool all have the same few quantities. */
+const amounts = new LRUCache<string, number>({ ...growingTo(1000), memoMethod: (text) => approximateValue(text) ?? 0 });
+
 export function unitsOf(resource: string, quantity: string | undefined): number {
-  const amount = (approximateValue(quantity ?? "0") ?? 0) * unitsIn(resource);
+  const amount = amounts.memo(quantity ?? "0") * unitsIn(resource);
   // The scheduler rounds up. The margin keeps a float's error from adding a unit.
   return amount > 0 ? Math.ceil(amount - 1e-6) : 0;
 }
@@ -32,8 +37,8 @@ const known = new WeakMap<PodSpec, Requests>();
 
 /** It has no zeros, and has the pod's own place under `pods`. */
 export function requestsOf(spec: PodSpec): Requests {
-  const requests = known.get(spec) ?? addUp(spec);
-  known.set(spec, requests);
+  let requests = known.get(spec);
+  if (!requests) known.set(spec, (requests = addUp(spec)));
   return requests;
 }
 

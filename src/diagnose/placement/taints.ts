@@ -14,7 +14,9 @@ export const CONDITION_TAINT =
 /** Set by the cluster autoscaler, Karpenter, and the handlers of spot machines that are being taken back. */
 const LEAVING =
   /^(?:ToBeDeletedByClusterAutoscaler|karpenter\.sh\/disrupt(?:ed|ion)|cloud\.google\.com\/impending-node-termination)$|^aws-node-termination-handler\//;
-export const CONTROL_PLANE_ROLE = /^node-role\.kubernetes\.io\/(?:control-?plane|master|etcd)$/;
+export const CONTROL_PLANE_ROLES: readonly string[] = ["control-plane", "controlplane", "master", "etcd"].map(
+  (role) => `node-role.kubernetes.io/${role}`,
+);
 
 export const meansDown = ({ key }: Taint): boolean => DOWN.test(key);
 export const meansLeaving = ({ key }: Taint): boolean => LEAVING.test(key);

@@ -2,6 +2,7 @@
 import type { Cache } from "../../cache/cache.js";
 import type { ObjectDelta, ObjectRecord } from "../../cache/delta.js";
 import { type Coverage, NodeInfo, Snapshot, type SnapshotSource } from "../../diagnose/placement/snapshot.js";
+import { conditionOf } from "../../diagnose/support/pods.js";
 import { equal } from "../../model/equal.js";
 import type { Seconds } from "../../model/values.js";
 import { nodes, otherPods, pods } from "../../resources/index.js";
@@ -9,15 +10,26 @@ import type { PodRecord } from "../../resources/records.js";
 
 /** Work is counted in pods diagnosed, as the engine's turns are. This many nodes or pods are walked over in that time. */
 const VISITS_PER_DIAGNOSIS = 100;
+/** Such walks are several times slower before they are compiled and during a collection, so they end a turn sooner. */
+const TURN_MARGIN = 4;
 /** Diagnosing the refused pods again waits a second for each this much work that it took, about a tenth of a core. */
 const WORK_PER_SECOND = 3000;
 /** Up to this many nodes a snapshot is always current. With more, it may be a second old. */
 const FEW_NODES = 200;
+/** With more nodes, taking the first snapshot and judging a pod by it is too much for one turn. */
+const MANY_NODES = 1000;
+const USUAL_RESOURCES = ["cpu", "memory", "pods"];
 
 /** The node whose room the pod takes, or is about to. */
 function nodeOf(record: ObjectRecord | undefined): string | undefined {
   if (record?.type !== "pod" || record.phase === "Succeeded" || record.phase === "Failed") return undefined;
   return record.node ?? record.nominatedNode;
+}
+
+/** The scheduler has counted the nodes that refuse it, so its diagnosis will look at a snapshot. */
+function isRefused(record: ObjectRecord | undefined): boolean {
+  if (record?.type !== "pod" || record.node !== undefined) return false;
+  return / nodes are available: \d/.test(conditionOf(record, "PodScheduled")?.message ?? "");
 }
 
 /** Most changes of a pod are to its status, which the scheduler does not look at. */
@@ -37,6 +49,8 @@ export class Occupancy {
   private readonly infos = new Map<string, NodeInfo>();
   private latest?: { readonly snapshot: Snapshot; readonly at: Seconds };
   private isStale = false;
+  /** The first refused pod has come, and has not been diagnosed yet. */
+  private isAwaited = false;
   /** Something has changed since the refused pods were last queued. */
   private isWakeOwed = false;
   private wokenAt: Seconds = 0;
@@ -59,9 +73,27 @@ export class Occupancy {
     return this.latest.snapshot;
   }
 
+  /** While this holds, a pod without a node should wait in the queue for `prepare`. */
+  isPreparing(): boolean {
+    return this.isAwaited && this.cache.records.list(nodes).length > MANY_NODES;
+  }
+
+  /** Does one turn of the work for a large cluster's first snapshot. False if there is none to do. */
+  prepare(now: Seconds): boolean {
+    if (!this.isPreparing()) return (this.isAwaited = false);
+    if (this.byNode) {
+      for (const info of this.infos.values()) for (const resource of USUAL_RESOURCES) info.capacity(resource);
+      this.isAwaited = false;
+    } else this.snapshot(now);
+    return true;
+  }
+
   follow({ resource, before, after }: ObjectDelta): void {
     const { byNode } = this;
-    if (!byNode) return;
+    if (!byNode) {
+      this.isAwaited ||= isRefused(after);
+      return;
+    }
     if (resource === nodes.resource) {
       this.invalidate((after ?? before)?.name ?? "");
       return;
@@ -111,7 +143,7 @@ export class Occupancy {
   }
 
   private readonly charge = (visits: number): void => {
-    this.unbilled += visits / VISITS_PER_DIAGNOSIS;
+    this.unbilled += (visits / VISITS_PER_DIAGNOSIS) * TURN_MARGIN;
     this.workSinceWake += visits / VISITS_PER_DIAGNOSIS;
   };
 

@@ -79,6 +79,13 @@ describe("the verdicts are trusted only where they give the scheduler's counts",
     expect(answerIn(live).facts.nearestNode).toBe("n0");
     expect(answerIn(live.put(running("x", "n0", cpu("3"))).at(2)).facts.nearestNode).toBe("n1");
   });
+
+  test("a very large cluster's first refused pod is explained, at the start or later", () => {
+    const nodes = Array.from({ length: 1200 }, (_, at) => node(`n${at}`, { cordoned: true }));
+    const pod = refused(cpu("2"), 1200, `1200 ${TALLY.cordoned}`);
+    expect(answer([...nodes, pod]).reason).toBe("NodeCordoned");
+    expect(answerIn(rig(nodes).put(pod).at(1)).reason).toBe("NodeCordoned");
+  });
 });
 
 describe("with something out of view", () => {

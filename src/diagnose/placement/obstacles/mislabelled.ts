@@ -4,7 +4,6 @@ import type { NodeRecord, PodSpec, Requirement } from "../../../resources/record
 import { kubectl } from "../../support/commands.js";
 import { count, list, sentence } from "../../support/prose.js";
 import { meets, selectorOf, selectorRequirements, valueOn, writeRequirement } from "../../support/selectors.js";
-import { changeSelector } from "../patches.js";
 import { Obstacle } from "../verdicts.js";
 import { best, type Obstruction, type Standoff } from "./obstruction.js";
 
@@ -86,10 +85,7 @@ export function mislabelled(standoff: Standoff): Obstruction | undefined {
     ],
     facts: { labelKeys: [...new Set(unmet.map(({ key }) => key))].join(",") },
     command: kubectl("get", "nodes", "--show-labels"),
-    fixFor: (target) =>
-      meant && selector.includes(first)
-        ? changeSelector(target, { [first.key]: null, [meant[0]]: meant[1] })
-        : undefined,
+    edit: meant && selector.includes(first) ? { nodeSelector: { [first.key]: null, [meant[0]]: meant[1] } } : undefined,
   };
 }
 

@@ -1,5 +1,5 @@
 /** Nodes that are cordoned, or down. */
-import { describeNode, kubectl, kubectlOn } from "../../support/commands.js";
+import { describeNode, kubectl } from "../../support/commands.js";
 import { aside } from "../../support/prose.js";
 import { meansDown, writeTaint } from "../taints.js";
 import { butFor, nodeRef, nodeRefs, type Obstruction, type Standoff } from "./obstruction.js";
@@ -27,7 +27,7 @@ export function cordoned(standoff: Standoff): Obstruction {
     remedy: `uncordon node ${name}`,
     hint: `Uncordon ${name} once its maintenance is over, or add a node like it.`,
     evidence: [`Node ${name} is cordoned.`],
-    fixFor: () => kubectlOn(["uncordon"], [name]),
+    edit: { uncordon: name },
   };
 }
 

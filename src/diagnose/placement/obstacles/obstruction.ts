@@ -4,6 +4,7 @@ import type { Cause, RootCauseReason } from "../../../model/vocabulary.js";
 import type { PodRecord } from "../../../resources/records.js";
 import { mention } from "../../../text/mentions.js";
 import { list } from "../../support/prose.js";
+import type { Edit } from "../patches.js";
 import type { NodeInfo } from "../snapshot.js";
 import { type Filters, Obstacle, type Verdict } from "../verdicts.js";
 
@@ -15,13 +16,6 @@ export interface Standoff {
   readonly nodes: readonly [NodeInfo, ...NodeInfo[]];
   /** holdup sees all that could keep the pod off them, so it may say that they have room. */
   readonly isSure: boolean;
-}
-
-/** Where a change to the pod's spec has to be made. */
-export interface Target {
-  readonly pod: PodRecord;
-  /** Set if patching this Deployment's template replaces the pod. */
-  readonly deployment?: string;
 }
 
 export interface Obstruction {
@@ -44,8 +38,8 @@ export interface Obstruction {
   readonly culprits?: readonly CulpritRef[];
   /** A read-only next step. */
   readonly command?: string;
-  /** The command that is the whole remedy, where there is one. */
-  readonly fixFor?: (target: Target) => string | undefined;
+  /** The change that is the whole remedy, where one command can make it. */
+  readonly edit?: Edit;
 }
 
 const MOST_REFS = 5;

@@ -1,10 +1,9 @@
 /** Nodes with a taint that the pod does not tolerate. */
 import { kubectl } from "../../support/commands.js";
 import { list, sentence } from "../../support/prose.js";
-import { addTolerations } from "../patches.js";
 import { amountOf } from "../requests.js";
 import type { NodeInfo } from "../snapshot.js";
-import { CONDITION_TAINT, CONTROL_PLANE_ROLE, CORDON, meansDown, nameOf, type Taint, writeTaint } from "../taints.js";
+import { CONDITION_TAINT, CONTROL_PLANE_ROLES, CORDON, meansDown, nameOf, type Taint, writeTaint } from "../taints.js";
 import { best, butFor, nodeList, nodeRef, nodeRefs, type Obstruction, type Standoff } from "./obstruction.js";
 
 const isDevice = (resource: string): boolean => resource.includes("/");
@@ -64,7 +63,7 @@ function adviceFor(
   { node }: NodeInfo,
   taints: readonly Taint[],
   theTaint: string,
-): Pick<Obstruction, "remedy" | "hint" | "fixFor"> {
+): Pick<Obstruction, "remedy" | "hint" | "edit"> {
   const condition = taints.find(({ key }) => CONDITION_TAINT.test(key) || key === CORDON.key);
   if (condition) {
     const remedy = `fix the trouble on node ${node.name} that ${condition.key} reports`;
@@ -77,7 +76,7 @@ function adviceFor(
     };
   }
   const remedy = `let the pod tolerate ${theTaint}`;
-  if (taints.some(({ key }) => CONTROL_PLANE_ROLE.test(key))) {
+  if (taints.some(({ key }) => CONTROL_PLANE_ROLES.includes(key))) {
     return {
       remedy,
       hint: "Add a worker node. Add a toleration only if the pod is meant to run on the control plane.",
@@ -97,6 +96,6 @@ function adviceFor(
   return {
     remedy,
     hint: `Add a toleration for ${list(taints.map(writeTaint))} if the pod belongs there, or remove the taint if it was left by mistake.`,
-    fixFor: (target) => addTolerations(target, taints),
+    edit: { tolerate: taints },
   };
 }
