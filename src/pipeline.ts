@@ -1,14 +1,5 @@
 /** All of holdup's core, from a source's changes to the sinks. docs/architecture.md follows one pod through it. */
-import {
-  connectable,
-  filter,
-  map,
-  merge,
-  type Observable,
-  type SchedulerLike,
-  Subject,
-  type Subscription,
-} from "rxjs";
+import { connectable, filter, map, merge, type Observable, type SchedulerLike, Subject, type Subscription } from "rxjs";
 import { Cache } from "./cache/cache.js";
 import { secondsOf } from "./engine/clock.js";
 import { Engine } from "./engine/engine.js";

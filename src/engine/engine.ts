@@ -24,8 +24,10 @@ import { Inbox } from "./workloads/inbox.js";
 import { WorkloadReconciler } from "./workloads/workload-reconciler.js";
 import { WorkloadStore } from "./workloads/workload-store.js";
 
-/** One turn of work, in pods diagnosed: about 10 ms. Counting a member into its workload costs a tenth of one. */
+/** One turn of work, in pods diagnosed: about 10 ms. */
 const TURN = 400;
+/** What a workload costs more than a pod. Each of its members adds a tenth. */
+const WORKLOAD_COST = 4;
 const NOTHING: readonly Transition[] = [];
 
 export interface EngineOptions {
@@ -110,7 +112,7 @@ export class Engine {
         cost += this.occupancy.takeWork();
       } else if (workload) {
         this.reconcileWorkload(workload, now);
-        cost += workload.members.size / 10;
+        cost += WORKLOAD_COST + workload.members.size / 10;
       } else {
         this.becomeIdle();
         break;
