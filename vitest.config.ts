@@ -14,6 +14,8 @@ function project(name: string, include: string, timeout: number, exclude: string
       hookTimeout: timeout,
       // Concurrent tests wait for a cluster, not for a core.
       maxConcurrency: 20,
+      // Loading the source again for each file takes a fifth of the run. So `vi.mock` cannot be used: spy, and restore.
+      isolate: false,
       // Import CommonJS packages as Node does, so that tests see what the build sees.
       deps: { interopDefault: false },
     },

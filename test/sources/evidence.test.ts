@@ -2,9 +2,11 @@
 // which a pod's label names, so that these tests do not depend on which real diagnosis needs what.
 import { pino } from "pino";
 import { tap } from "rxjs";
-import { expect, test, vi } from "vitest";
+import { beforeAll, expect, test, vi } from "vitest";
 import { sourceLogger } from "../../src/cli/log.js";
 import type { Listers } from "../../src/diagnose/facts.js";
+import * as diagnose from "../../src/diagnose/index.js";
+import { diagnosePod } from "../../src/diagnose/pod.js";
 import type { Change } from "../../src/resources/changes.js";
 import { ON_DEMAND } from "../../src/resources/index.js";
 import { timedChange } from "../../src/sources/recording/schema.js";
@@ -15,23 +17,23 @@ import { pipelineOn, scenario } from "./harness.js";
 
 const MINUTE = 60_000;
 /** By pod: what its last diagnosis saw. */
-const saw = vi.hoisted(() => new Map<string, string>());
+const saw = new Map<string, string>();
 
-vi.mock("../../src/diagnose/index.js", async (original) => {
-  const real = await original<typeof import("../../src/diagnose/index.js")>();
-  const names = (known: boolean, records: readonly { name: string }[]) =>
-    `${known ? "all" : "some"}: ${records.map(({ name }) => name).join()}`.trim();
-  const lookUps: Record<string, (cluster: Listers, namespace: string) => string> = {
-    volumes: (cluster) => names(cluster.knows("persistentvolumes"), cluster.volumes()),
-    quotas: (cluster, namespace) => names(cluster.knows("resourcequotas"), cluster.quotas(namespace)),
-    chain: (cluster) => (cluster.knows("storageclasses") ? names(true, cluster.volumes()) : "no classes"),
-  };
-  const diagnosePod: typeof real.diagnosePod = (facts, now) => {
+const names = (known: boolean, records: readonly { name: string }[]) =>
+  `${known ? "all" : "some"}: ${records.map(({ name }) => name).join()}`.trim();
+const LOOK_UPS: Record<string, (cluster: Listers, namespace: string) => string> = {
+  volumes: (cluster) => names(cluster.knows("persistentvolumes"), cluster.volumes()),
+  quotas: (cluster, namespace) => names(cluster.knows("resourcequotas"), cluster.quotas(namespace)),
+  chain: (cluster) => (cluster.knows("storageclasses") ? names(true, cluster.volumes()) : "no classes"),
+};
+
+beforeAll(() => {
+  const spy = vi.spyOn(diagnose, "diagnosePod").mockImplementation((facts, now) => {
     const { name, namespace, labels } = facts.pod;
-    saw.set(name, lookUps[labels.wants ?? ""]?.(facts.cluster, namespace) ?? "nothing");
-    return real.diagnosePod(facts, now);
-  };
-  return { ...real, diagnosePod };
+    saw.set(name, LOOK_UPS[labels.wants ?? ""]?.(facts.cluster, namespace) ?? "nothing");
+    return diagnosePod(facts, now);
+  });
+  return () => spy.mockRestore();
 });
 
 const pod = (name: string, wants = "", namespace = "shop") =>
