@@ -40,7 +40,7 @@ export interface Explanation extends Omit<Obstruction, "nearest" | "clause" | "e
 export function explain(all: readonly Verdict[], filters: Filters): Explanation | undefined {
   const verdicts = eligible(all, filters);
   const [nearest, next] = groupByNearness(verdicts, filters);
-  if (!nearest || !filters.neighbours.isKnown) return undefined;
+  if (!nearest) return undefined;
   const doubt = doubtOf(filters);
   // With something out of view, only what stands between the pod and every node that suits it is certain to matter.
   if (doubt && !verdicts.every(({ obstacles }) => obstacles & (nearest.obstacles | LASTING))) return undefined;

@@ -18,7 +18,7 @@ export interface Judgement {
 interface Judged {
   readonly candidate: Candidate;
   readonly message: string;
-  readonly judgement: Judgement;
+  readonly judgement?: Judgement;
 }
 
 /** A template's pods share a spec, and mostly differ only in when the scheduler last tried each. */
@@ -27,7 +27,7 @@ const KEPT_FOR_A_SPEC = 8;
 /** A look at one namespace must not cost a large cluster a list of all its pods. These nodes have about 15,000. */
 const MOST_NODES_FOR_ALL_PODS = 500;
 
-/** Undefined if the message is no tally of nodes, or holdup sees no node. */
+/** Undefined if the message is no tally of nodes, holdup sees no node, or a rule about other pods cannot be judged. */
 export function judge(facts: PodFacts, message: string, reasons: readonly Reason[]): Judgement | undefined {
   const counted = nodesCountedIn(message);
   const snapshot = counted === undefined ? undefined : facts.cluster.snapshot();
@@ -42,15 +42,19 @@ export function judge(facts: PodFacts, message: string, reasons: readonly Reason
   if (same) return same.judgement;
 
   const filters = new Filters(candidate, snapshot);
-  const verdicts = filters.verdicts();
-  const judgement = agrees(verdicts, filters, reasons)
-    ? { agrees: true, explanation: explain(verdicts, filters) }
-    : { agrees: false };
+  const judgement = filters.neighbours.isKnown ? judgeWith(filters, reasons) : undefined;
   judged.set(
     snapshot,
     bySpec.set(candidate.spec, [{ candidate, message, judgement }, ...earlier].slice(0, KEPT_FOR_A_SPEC)),
   );
   return judgement;
+}
+
+function judgeWith(filters: Filters, reasons: readonly Reason[]): Judgement {
+  const verdicts = filters.verdicts();
+  return agrees(verdicts, filters, reasons)
+    ? { agrees: true, explanation: explain(verdicts, filters) }
+    : { agrees: false };
 }
 
 /** Each pod of an indexed Job has labels of its own. They matter only to rules about other pods. */

@@ -1,5 +1,6 @@
 // holdup as `serve` wires it. It runs in this process because no route says which change to a node it saw last.
 import { Command } from "commander";
+import { firstValueFrom } from "rxjs";
 import { vi } from "vitest";
 import { resolveOptions } from "../../../src/cli/options.js";
 import { openCluster, pipelineOn } from "../../../src/cli/wiring.js";
@@ -16,16 +17,17 @@ export async function startObserver() {
   const { changes$, fetchEvidence } = openCluster(client, options, warn, (change) => {
     if (change.type === "put" && change.record.type === "node") barrier = change.record.labels.barrier ?? barrier;
   });
-  const { model, start } = pipelineOn(changes$, options, warn, { scheduler: client.clock, fetchEvidence });
+  const { model, start, settled$ } = pipelineOn(changes$, options, warn, { scheduler: client.clock, fetchEvidence });
   const running = start();
   await until(() => model.waitingFor() === undefined);
   return {
     warnings,
     stop: () => running.unsubscribe(),
     caughtUp: (value: string) => until(() => barrier === value),
-    /** Its answer about a pod, once it has seen the scheduler refuse it. */
+    /** Its answer about a pod, once it has seen the scheduler refuse it and has the volumes that it wants. */
     async answer(namespace: string, name: string): Promise<Member> {
       await until(() => model.member(namespace, name)?.schedulingErrorMessage);
+      await firstValueFrom(settled$);
       return JSON.parse(JSON.stringify(model.member(namespace, name)));
     },
   };

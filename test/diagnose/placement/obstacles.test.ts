@@ -266,7 +266,8 @@ describe("other pods", () => {
   test("a rule that selects namespaces by labels cannot be judged", () => {
     const rule = required("web", HOST, { namespaceSelector: { matchLabels: { team: "x" } } });
     const pod = refused({ affinity: { podAntiAffinity: rule } }, 1, `1 ${TALLY.cordoned}`);
-    expect(answer([node("a", { cordoned: true }), running("w", "a", {}, web), pod]).rootCause).toBeNull();
+    const { rootCause, facts } = answer([node("a", { cordoned: true }), running("w", "a", {}, web), pod]);
+    expect([rootCause, facts.verdictsAgree]).toEqual([null, undefined]);
   });
 
   test("affinity to a pod that is nowhere", () => {
