@@ -26,7 +26,8 @@ import { WorkloadStore } from "./workloads/workload-store.js";
 
 /** One turn of work, in pods diagnosed: about 10 ms. */
 const TURN = 400;
-/** What a workload costs more than a pod. Each of its members adds a tenth. */
+/** What a blocked pod and a workload cost more than a healthy pod. Each member adds a tenth to its workload. */
+const BLOCKED_COST = 4;
 const WORKLOAD_COST = 4;
 const NOTHING: readonly Transition[] = [];
 
@@ -109,7 +110,7 @@ export class Engine {
       const workload = pod ? undefined : this.workloadQueue.take(now);
       if (pod) {
         this.reconcilePod(pod);
-        cost += this.occupancy.takeWork();
+        cost += this.occupancy.takeWork() + (this.members.get(pod.id)?.spell ? BLOCKED_COST : 0);
       } else if (workload) {
         this.reconcileWorkload(workload, now);
         cost += WORKLOAD_COST + workload.members.size / 10;
