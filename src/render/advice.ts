@@ -33,11 +33,10 @@ function rootCauseLines({ reason, object, evidence }: RootCause, home: string, w
   ];
 }
 
-function nextStepLines(blocker: Blocker, width: number): string[] {
-  const { hint } = hintAndFix(blocker);
+function nextStepLines(hint: string, command: string, width: number): string[] {
   return [
     ...(hint ? hang(`${INDENT}Hint: `, terminalText(hint), width) : []),
-    ...(blocker.command ? [commandLine(INDENT, blocker.command)] : []),
+    ...(command ? [commandLine(INDENT, command)] : []),
   ];
 }
 
@@ -49,10 +48,10 @@ function fixLines({ summary, command }: Fix, width: number, paint: Paint): strin
 /** `home` is the namespace of what the blocker holds up. */
 export function adviceLines(blocker: Blocker, home: string, options: AdviceOptions): string[] {
   const { width = Infinity, wide, color, asAbove } = options;
-  const { rootCause } = blocker;
-  const { fix } = hintAndFix(blocker);
+  const { rootCause, command } = blocker;
+  const { hint, fix } = hintAndFix(blocker);
   const paint = painter(color);
-  const nextStep = wide ? nextStepLines(blocker, width).map((line) => paint(line, "dim")) : [];
+  const nextStep = wide ? nextStepLines(hint, command, width).map((line) => paint(line, "dim")) : [];
   if (rootCause && asAbove) {
     const same = `Root cause: ${rootCause.reason}, as above${fix ? ", with the same fix" : ""}.`;
     return [...hang(INDENT, terminalText(same), width), ...nextStep];
