@@ -80,11 +80,17 @@ export class Occupancy {
 
   /** Does one turn of the work for a large cluster's first snapshot. False if there is none to do. */
   prepare(now: Seconds): boolean {
-    if (!this.isPreparing()) return (this.isAwaited = false);
-    if (this.byNode) {
-      for (const info of this.infos.values()) for (const resource of USUAL_RESOURCES) info.capacity(resource);
+    if (!this.isPreparing()) {
       this.isAwaited = false;
-    } else this.snapshot(now);
+      return false;
+    }
+    // The first turn takes the snapshot, and the second makes its sums.
+    if (!this.byNode) {
+      this.snapshot(now);
+      return true;
+    }
+    for (const info of this.infos.values()) for (const resource of USUAL_RESOURCES) info.capacity(resource);
+    this.isAwaited = false;
     return true;
   }
 
