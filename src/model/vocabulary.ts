@@ -137,6 +137,29 @@ export const REASONS = {
     "StorageQuota",
     "NotReadOnly",
   ],
+  Probes: [
+    "ProbeWrongPort",
+    "ProbeWrongProtocol",
+    "ProbeWrongPath",
+    "ProbeTooEarly",
+    "ProbeTimeout",
+    "ListensOnLoopback",
+  ],
+  Program: [
+    "SettingMissing",
+    "CommandNotFound",
+    "PermissionDenied",
+    "DiskFull",
+    "PortInUse",
+    "WrongArchitecture",
+    "OutOfMemory",
+    "LoginRefused",
+    "NameNotResolved",
+    "ConnectionFailed",
+    "ProgramError",
+  ],
+  Dependencies: ["DependencyDown", "DependencyMissing", "DependencySelectsNothing", "DependencyWrongPort"],
+  Rollouts: ["BadRevision", "OldRevision", "RolloutDeadlock", "AlteredAtAdmission"],
 } as const;
 export type RootCauseReason = (typeof REASONS)[keyof typeof REASONS][number];
 export const ALL_REASONS: readonly RootCauseReason[] = Object.values(REASONS).flat();
@@ -182,6 +205,7 @@ export const CULPRIT_KINDS = [
   "secret",
   "configmap",
   "taint",
+  "workload",
 ] as const;
 export type CulpritKind = (typeof CULPRIT_KINDS)[number];
 
