@@ -1,0 +1,55 @@
+/** Reads a program's own words: lines become entries, one entry is decisive, and its class and peer are looked up. */
+import type { Output } from "../../model/output.js";
+import { addressAmong, takenPortAmong } from "./addresses.js";
+import { isRemote } from "./classes.js";
+import { cleanOutputLine, redacted } from "./clean.js";
+import { decide } from "./decide.js";
+import { toEntries } from "./entries.js";
+import { type Finding, wholeText } from "./findings.js";
+import { readLine } from "./formats.js";
+import { listensIn } from "./listens.js";
+import { serverAmong } from "./servers.js";
+import { splitLines } from "./split.js";
+
+export { cleanOutputLine };
+
+/** Where a line with no class may still name what the program needs. */
+const ABOUT_A_PEER = /\b(?:connect|dial|reach|wait|unavailable|not (?:ready|available)|timed? ?out|link failure)/i;
+/** Redacting is the dearest step, and the peer is named near the cause. */
+const MAX_RELATED = 6;
+
+function peerOf({ role, line, wording, related, entry }: Finding): Pick<Output, "host" | "port" | "server"> {
+  const reason = wording?.reason;
+  if (reason === "PortInUse") return { port: takenPortAmong([line, ...related]) };
+  if (reason === "PermissionDenied" && line.includes("is forbidden: User")) return { server: "the Kubernetes API" };
+  if (reason ? !isRemote(reason) : role !== "wait" && !ABOUT_A_PEER.test(line)) return {};
+  // Hosts are read from redacted text, so that no part of a secret can become one.
+  const address = addressAmong([line, ...related.slice(0, MAX_RELATED)].map(redacted));
+  return { ...address, server: serverAmong([line, related.join("\n"), wholeText(entry)]) };
+}
+
+function describe(finding: Finding): Output {
+  const { role, line, wording } = finding;
+  return {
+    line: cleanOutputLine(line),
+    tone: role === "wait" ? "wait" : "failure",
+    ...(role === "wait" ? {} : { reason: wording?.reason, connection: wording?.connection }),
+    ...peerOf(finding),
+  };
+}
+
+/** Reads a termination message, the end of a log or a probe's output. Blank text gives nothing. */
+export function readOutput(text: string): Output | undefined {
+  const lines = splitLines(text);
+  const last = lines.at(-1);
+  if (last === undefined) return undefined;
+  const entries = toEntries(lines);
+  const finding = decide(entries);
+  const output: Output = finding
+    ? describe(finding)
+    : { line: cleanOutputLine(readLine(last).text || last), tone: "neutral" };
+  const fields = Object.entries<unknown>({ ...output, listens: listensIn(entries) }).filter(
+    ([, value]) => value !== undefined,
+  );
+  return { line: output.line, tone: output.tone, ...Object.fromEntries(fields) };
+}
