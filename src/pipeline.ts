@@ -1,9 +1,21 @@
 /** All of holdup's core, from a source's changes to the sinks. docs/architecture.md follows one pod through it. */
-import { connectable, filter, map, merge, type Observable, type SchedulerLike, Subject, type Subscription } from "rxjs";
+import {
+  connectable,
+  EMPTY,
+  filter,
+  map,
+  merge,
+  type Observable,
+  type SchedulerLike,
+  share,
+  Subject,
+  type Subscription,
+  tap,
+} from "rxjs";
 import { Cache } from "./cache/cache.js";
 import { secondsOf } from "./engine/clock.js";
 import { Engine } from "./engine/engine.js";
-import { evidenceSettled, whileWanted } from "./engine/evidence.js";
+import { evidenceSettled, whenDue, whileWanted } from "./engine/evidence.js";
 import { flatten } from "./engine/flatten.js";
 import { reconcile } from "./engine/reconcile.js";
 import { Restored } from "./engine/restored.js";
@@ -12,7 +24,7 @@ import type { Settings } from "./engine/settings.js";
 import type { Transition } from "./engine/transition.js";
 import type { Measures } from "./model/measures.js";
 import type { ReadModel } from "./model/queries.js";
-import type { Change, FetchEvidence } from "./resources/changes.js";
+import type { Change, FetchEvidence, ReadExcerpt } from "./resources/changes.js";
 import { BUILT_IN_RESOURCES, customResource } from "./resources/index.js";
 import { Counters } from "./sinks/counters.js";
 import { DepartedMembers } from "./sinks/departed.js";
@@ -31,6 +43,9 @@ export interface PipelineOptions {
   readonly saved?: SavedState;
   /** Given for a live cluster. A file already holds all the evidence that it has. */
   readonly fetchEvidence?: FetchEvidence;
+  readonly readExcerpt?: ReadExcerpt;
+  /** Sees every change, evidence included. */
+  readonly onChange?: (change: Change) => void;
   /** Given where there is a state file. */
   readonly saver?: { sink(state: Stateful): Sink };
   /** Told what could not be done when a reconciler or a sink throws. All else goes on. */
@@ -49,17 +64,25 @@ export interface Pipeline extends Stateful {
 }
 
 export function createPipeline(changes$: Observable<Change>, options: PipelineOptions): Pipeline {
-  const { settings, scheduler, fetchEvidence, saver, onError } = options;
+  const { settings, scheduler, fetchEvidence, readExcerpt, saver, onChange, onError } = options;
   const restored = new Restored(options.saved);
   const cache = new Cache(RESOURCES, () => secondsOf(scheduler), restored);
-  const engine = new Engine({ settings, scheduler, cache, restored, onError });
+  const engine = new Engine({
+    settings,
+    scheduler,
+    cache,
+    restored,
+    readsExcerpts: readExcerpt !== undefined,
+    onError,
+  });
   const counters = new Counters(engine.clock);
   const departures = new DepartedMembers(engine);
   const state = { engine, departed: departures.all };
 
   // reconcilers -> wants -> evidence$, which joins the changes
-  const evidence$ = fetchEvidence && engine.wants.demands$.pipe(whileWanted(fetchEvidence, scheduler));
-  const input$ = evidence$ ? merge(evidence$, changes$) : changes$;
+  const watched$ = fetchEvidence ? engine.wants.demands$.pipe(whileWanted(fetchEvidence, scheduler)) : EMPTY;
+  const excerpts$ = readExcerpt ? whenDue(engine.reads, readExcerpt, scheduler).pipe(share()) : EMPTY;
+  const input$ = merge(watched$, excerpts$, changes$).pipe(tap(onChange));
 
   // changes$ -> cache -> deltas -> reconcilers -> transitions$ -> sinks
   const deltas$ = input$.pipe(map(cache.apply.bind(cache)), flatten());
@@ -86,5 +109,5 @@ export function createPipeline(changes$: Observable<Change>, options: PipelineOp
 
   const model = new EngineReadModel(engine, state.departed);
   const measures = measuresOf(engine, counters, durations$);
-  return { ...state, transitions$, model, measures, settled$: evidenceSettled(engine), start };
+  return { ...state, transitions$, model, measures, settled$: evidenceSettled(engine, excerpts$), start };
 }

@@ -44,6 +44,7 @@ const config = section({
   stuckAfter: threshold,
   stuckAfterBy: z.record(matching(blockerKeys.join("|")), threshold),
   label: unique(labelKey),
+  logs: z.boolean(),
   maxMemberSeries: z.int().min(0).max(999_999_999),
   logLevel: z.enum(["debug", "info", "warn", "error", "silent"]),
   workloads: z.array(grouping),

@@ -19,7 +19,7 @@ const UNCHANGED: readonly Delta[] = [];
 
 /** The cluster as it was last seen. `apply` is the only way to write to it. */
 export class Cache {
-  readonly records: Pick<RecordStore, "get" | "find" | "list" | "all" | "byIndex" | "indexKeysOf">;
+  readonly records: Pick<RecordStore, "get" | "find" | "hasAny" | "list" | "all" | "byIndex" | "indexKeysOf">;
   readonly events: Pick<EventStore, "about" | "named" | "all">;
   readonly preemptions: Omit<Preemptions, "add">;
   readonly health: Omit<SourceHealth, "apply" | "leaveOutUnlisted">;
@@ -93,9 +93,9 @@ export class Cache {
     for (const { resource, before, after } of deltas) {
       const declared = this.byName.get(resource);
       if (!declared?.keepsEvent) continue;
-      if (after)
+      if (after && "createdAt" in after)
         this.eventStore.prune(declared.kind, after, (event) => after.type === "pod" && hasMovedPast(after, event));
-      else if (before) this.eventStore.forget(declared.kind, before);
+      else if (before && "createdAt" in before) this.eventStore.forget(declared.kind, before);
     }
     return deltas;
   }

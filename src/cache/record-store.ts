@@ -3,6 +3,7 @@ import { MultiMap } from "../model/multimap.js";
 import type { Identity } from "../model/values.js";
 import type { Scope } from "../resources/changes.js";
 import type { Resource } from "../resources/index.js";
+import type { ClusterRecord } from "../resources/records.js";
 import type { ObjectDelta, ObjectRecord } from "./delta.js";
 
 /** By namespace, then by name. */
@@ -19,7 +20,7 @@ export class RecordStore {
   private readonly sorted = new Map<string, readonly ObjectRecord[]>();
 
   /** `resources` is by name. */
-  constructor(private readonly resources: ReadonlyMap<string, Resource>) {}
+  constructor(private readonly resources: ReadonlyMap<string, Resource<ClusterRecord>>) {}
 
   get<Of extends ObjectRecord>(
     { resource, type }: Resource<Of, never>,
@@ -32,6 +33,10 @@ export class RecordStore {
 
   find(resource: string, namespace: string, name: string): ObjectRecord | undefined {
     return this.tables.get(resource)?.get(namespace)?.get(name);
+  }
+
+  hasAny(resource: string, namespace: string): boolean {
+    return this.tables.get(resource)?.has(namespace) ?? false;
   }
 
   /** By name. It is the same array until one of them changes, so it can key a WeakMap. */
@@ -101,9 +106,9 @@ export class RecordStore {
   }
 
   *all({ resource, namespace }: Scope): Generator<ObjectRecord> {
-    for (const [name, records] of this.tables.get(resource) ?? []) {
-      if (namespace === "" || namespace === name) yield* records.values();
-    }
+    const table = this.tables.get(resource);
+    if (namespace !== "") yield* table?.get(namespace)?.values() ?? [];
+    else for (const records of table?.values() ?? []) yield* records.values();
   }
 
   private markListed(resource: string, record: ObjectRecord): void {

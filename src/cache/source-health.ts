@@ -128,6 +128,11 @@ export class SourceHealth {
     return [...this.podWatches()].map(([namespace, { blindSince }]) => ({ namespace, blindSince }));
   }
 
+  /** False for a dump. */
+  get isWatched(): boolean {
+    return this.podWatches().size > 0;
+  }
+
   /** Since when no pods at all can be watched. */
   staleSince(): Seconds | undefined {
     const times = this.namespaces().map(({ blindSince = Infinity }) => blindSince);

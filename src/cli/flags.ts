@@ -52,6 +52,11 @@ export const FLAGS = {
     parse: labelKey,
     many: true,
   },
+  logs: {
+    flag: "--logs",
+    help: "read the end of a blocked container's log, to find its root cause",
+    parse: (value: string) => choose(value, ["true", "false"]) === "true",
+  },
   listen: {
     flag: "--listen <host:port>",
     help: "where to serve; :PORT means all interfaces",

@@ -1,5 +1,5 @@
 import type { Change, TimedChange } from "../resources/changes.js";
-import { otherPods, pods } from "../resources/index.js";
+import { otherPods, pods, services } from "../resources/index.js";
 import type { Seconds } from "../model/values.js";
 import { type Input, readInput } from "../sources/files/index.js";
 import { Replay } from "../sources/recording/replay.js";
@@ -21,6 +21,9 @@ function placeOf(change: Change): number {
 function narrowed(namespaces: readonly string[], timed: TimedChange): TimedChange[] {
   const { at, change } = timed;
   if (namespaces.length === 0 || change.type === "synced") return [timed];
+  // With its Services left out, a whole list of them would prove that there are none.
+  if (change.resource === services.resource && "namespace" in change && !namespaces.includes(change.namespace))
+    return [];
   const asOthers =
     change.resource === pods.resource ? [{ at, change: { ...change, resource: otherPods.resource } }] : [];
   if (change.type !== "put" && change.type !== "delete") return [timed, ...(change.namespace === "" ? asOthers : [])];

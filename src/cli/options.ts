@@ -10,7 +10,8 @@ type ValueOf<Spec extends Flag<unknown>> = Spec extends { many: true }
 
 export type Options = { readonly [Name in FlagName]: ValueOf<(typeof FLAGS)[Name]> } & Omit<ConfigFile, "flags">;
 
-type Given = string | readonly string[] | undefined;
+/** A flag that takes no value gives `true`. */
+type Given = string | true | readonly string[] | undefined;
 
 const NO_FILE: ConfigFile = { flags: new Map(), stuckAfterBy: new Map(), workloads: [] };
 
@@ -19,7 +20,7 @@ function variableOf(name: FlagName): string {
 }
 
 function parse({ parse: parseOne, many }: Flag<unknown>, given: Given, source: string): unknown {
-  const texts = [given ?? []].flat();
+  const texts = [given ?? []].flat().map(String);
   return within(source, () => {
     if (many) return [...new Set(texts.flatMap((each) => each.split(",")).map((each) => parseOne(each.trim())))];
     if (texts.length > 1) throw new Error("it takes one value, not a list");

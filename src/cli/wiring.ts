@@ -1,6 +1,7 @@
 /** Joins the command line's options to a source and a pipeline. */
 import { firstValueFrom, type Observable, tap } from "rxjs";
 import type { StreamingClient } from "../kube/connect.js";
+import type { Settings } from "../engine/settings.js";
 import type { Change } from "../resources/changes.js";
 import { messageOf } from "../model/errors.js";
 import { formatDuration } from "../text/time.js";
@@ -17,28 +18,22 @@ function skewWarning(aheadMs: number): string {
   return `This machine's clock is ${skew} the cluster's. holdup keeps to the cluster's time; check the time service here.`;
 }
 
-/** `observe` sees every change, evidence included. */
 export function openCluster(
   client: StreamingClient,
   options: Options & Pick<SourceOptions, "readsOtherPods">,
   onWarning: Warn,
-  observe?: (change: Change) => void,
 ): ClusterSource {
   client.clock.onSkew = (aheadMs) => {
     onWarning(skewWarning(aheadMs));
   };
   const interests = interestsOf(groupingTable(options.workloads));
-  const { changes$, fetchEvidence } = clusterSource(client, {
+  return clusterSource(client, {
     namespaces: options.namespace,
     interests,
     namespaceLabels: options.label.length > 0,
     readsOtherPods: options.readsOtherPods,
     onWarning,
   });
-  return {
-    changes$: changes$.pipe(tap(observe)),
-    fetchEvidence: (want, released$) => fetchEvidence(want, released$).pipe(tap(observe)),
-  };
 }
 
 /** For commands that look once: pods that cannot be read at the start are an error, not something to wait out. */
@@ -56,15 +51,16 @@ export function failingEarly(changes: Observable<Change>): Observable<Change> {
 
 export function pipelineOn(
   changes$: Observable<Change>,
-  options: Options,
+  options: Options & Pick<Settings, "focus">,
   warn: Warn,
-  rest: Pick<PipelineOptions, "scheduler" | "fetchEvidence" | "saved" | "saver">,
+  rest: Omit<PipelineOptions, "settings" | "onError">,
 ): Pipeline {
-  const { slowAfter, stuckAfter, stuckAfterBy, label: labels } = options;
+  const { slowAfter, stuckAfter, stuckAfterBy, label: labels, logs: readsLogs, focus } = options;
+  const selector = options.selector?.matches;
   const groupings = groupingTable(options.workloads);
   return createPipeline(changes$, {
     ...rest,
-    settings: { slowAfter, stuckAfter, stuckAfterBy, labels, selector: options.selector?.matches, groupings },
+    settings: { slowAfter, stuckAfter, stuckAfterBy, labels, selector, readsLogs, focus, groupings },
     onError(error, failure) {
       warn(`${failure}: ${messageOf(error)}`);
     },

@@ -28,6 +28,7 @@ function toBlocker({ blocker, summary }: Finding, replacementCommand: string | u
   const original = { ...blocker, summary, members: 0 };
   if (replacementCommand === undefined || !/^kubectl (?:logs|describe pod|get pod) /.test(blocker.command))
     return original;
-  const needsLog = blocker.type === "CrashLoop" && (blocker.cause === "Exited" || blocker.cause === "Unknown");
+  const needsLog =
+    blocker.type === "CrashLoop" && !blocker.rootCause && (blocker.cause === "Exited" || blocker.cause === "Unknown");
   return { ...original, command: replacementCommand, hint: needsLog ? LOG_IS_GONE : blocker.hint };
 }

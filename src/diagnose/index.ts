@@ -2,6 +2,7 @@
 export { diagnoseAbsence } from "./families/absence.js";
 export { explainRefusal } from "./families/create-rejected.js";
 export { schedulingErrorOf } from "./families/scheduling.js";
+export { investigate } from "./investigation/index.js";
 export { pastOf } from "./past.js";
 export { diagnosePod } from "./pod.js";
 export { lastBlockers } from "./failure.js";

@@ -93,9 +93,9 @@ function findingOf({ run, blockers: [mainBlocker] }: RunFailure, namespace: stri
     const summary = `Job ${run.name} ended with ${run.error?.reason ?? "an error"}.`;
     return unexplained(summary, namespace, run);
   }
-  const { type, cause, container, message, hint, command, blockedBy, facts, details, rootCause, fix, summary } =
-    mainBlocker;
-  const blocker = { type, cause, container, message, hint, command, blockedBy, facts, details, rootCause, fix };
+  const { type, cause, container, message, hint, command, blockedBy, facts, details } = mainBlocker;
+  const { rootCause, change, fix, summary } = mainBlocker;
+  const blocker = { type, cause, container, message, hint, command, blockedBy, facts, details, rootCause, change, fix };
   return { blocker, summary, since: run.at, estimated: false, culprits: [] };
 }
 

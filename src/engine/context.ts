@@ -1,4 +1,5 @@
 import type { Cache } from "../cache/cache.js";
+import type { BackendIndex } from "./backends.js";
 import type { Clock } from "./clock.js";
 import type { MemberStore } from "./members/member-store.js";
 import type { Occupancy } from "./members/occupancy.js";
@@ -12,6 +13,7 @@ export interface Context {
   readonly clock: Clock;
   readonly cache: Cache;
   readonly members: MemberStore;
+  readonly backends: Pick<BackendIndex, "of" | "isNeeded">;
   readonly occupancy: Pick<Occupancy, "snapshot">;
   readonly owners: Pick<OwnerIndex, "controller" | "workloadOf" | "workloadFor">;
   readonly restored: Restored;

@@ -4,8 +4,9 @@ import type { Delta, EventDelta, HealthDelta, ObjectDelta } from "../cache/delta
 import { equal } from "../model/equal.js";
 import type { Seconds } from "../model/values.js";
 import { isFinished } from "../model/vocabulary.js";
-import { nodes, otherPods } from "../resources/index.js";
+import { nodes, ON_DEMAND, otherPods } from "../resources/index.js";
 import type { PodRecord } from "../resources/records.js";
+import { BackendIndex } from "./backends.js";
 import { Clock } from "./clock.js";
 import { Dependencies } from "./dependencies.js";
 import type { WorkloadEntry } from "./entries.js";
@@ -13,6 +14,7 @@ import { isChange, MemberStore } from "./members/member-store.js";
 import { Occupancy } from "./members/occupancy.js";
 import { PodReconciler } from "./members/pod-reconciler.js";
 import { type ControllerChange, OwnerIndex } from "./owner-index.js";
+import { ReadQueue } from "./read-queue.js";
 import type { Restored } from "./restored.js";
 import type { Settings } from "./settings.js";
 import { topics, topicsOf } from "./topics.js";
@@ -36,6 +38,8 @@ export interface EngineOptions {
   readonly scheduler: SchedulerLike;
   readonly cache: Cache;
   readonly restored: Restored;
+  /** False for a file, which already holds all the excerpts that it has. */
+  readonly readsExcerpts?: boolean;
   /** Told when one object could not be reconciled. All others go on. */
   readonly onError: (error: unknown, failure: string) => void;
 }
@@ -52,8 +56,10 @@ export class Engine {
   readonly members: MemberStore;
   readonly workloads = new WorkloadStore();
   readonly wants = new Wants();
+  readonly reads = new ReadQueue();
   readonly owners: OwnerIndex;
   readonly desiredStates: DesiredStates;
+  private readonly backends: BackendIndex;
   private readonly inbox: Inbox;
   private readonly occupancy: Occupancy;
   private readonly podReconciler: PodReconciler;
@@ -76,8 +82,9 @@ export class Engine {
     this.owners = new OwnerIndex(cache.resources, settings.groupings, this.members, this.workloads);
     this.inbox = new Inbox(this.clock);
     this.occupancy = new Occupancy(cache, (pod) => this.owners.workloadRefOf(pod));
-    const { clock, members, owners, occupancy } = this;
-    const context = { settings, cache, restored, clock, members, owners, occupancy };
+    this.backends = new BackendIndex(cache, this.members);
+    const { clock, members, owners, occupancy, backends } = this;
+    const context = { settings, cache, restored, clock, members, owners, occupancy, backends };
     this.desiredStates = new DesiredStates(context, this.inbox);
     this.podReconciler = new PodReconciler(context);
     this.workloadReconciler = new WorkloadReconciler(context, this.workloads, this.desiredStates, this.inbox);
@@ -95,7 +102,7 @@ export class Engine {
   /** When there is work to do: 0 for now, Infinity for never. */
   dueAt(): Seconds {
     if (!this.synced) return Infinity;
-    if (this.clock.readyAt === undefined || this.clock.wasSetBack) return 0;
+    if (this.clock.readyAt === undefined || this.clock.wasSetBack || this.backends.hasNews) return 0;
     return Math.min(this.podQueue.dueAt(), this.workloadQueue.dueAt(), this.occupancy.dueAt());
   }
 
@@ -114,6 +121,8 @@ export class Engine {
       } else if (workload) {
         this.reconcileWorkload(workload, now);
         cost += WORKLOAD_COST + workload.members.size / 10;
+      } else if (this.backends.hasNews) {
+        for (const topic of this.backends.refresh()) this.wake(topic);
       } else {
         this.becomeIdle();
         break;
@@ -137,6 +146,7 @@ export class Engine {
     const record = delta.after ?? delta.before;
     this.occupancy.follow(delta);
     if (record?.type === "pod" && delta.resource !== otherPods.resource) this.podChanged(record);
+    if (record?.type === "service") this.backends.forget(record);
     if (record?.type === "controller" || record?.type === "custom") {
       this.followControllers(delta.after ? this.owners.put(record) : this.owners.delete(record));
     }
@@ -151,9 +161,10 @@ export class Engine {
   }
 
   private healthChanged(delta: HealthDelta): void {
-    const { resource, before, after } = delta;
+    const { resource, namespace, before, after } = delta;
     this.outbox.push({ ...delta, type: "source", initial: this.clock.readyAt === undefined });
-    if (before.current !== after.current || before.trusted !== after.trusted) this.wake(topics.health(resource));
+    if (before.current !== after.current || before.trusted !== after.trusted)
+      this.wake(ON_DEMAND.has(resource) ? topics.scope(resource, namespace) : topics.health(resource));
     const isOccupancy = resource === nodes.resource || resource === otherPods.resource;
     if (isOccupancy && before.trusted !== after.trusted) this.wakeRefusedPods(this.clock.now());
     if (resource !== "pods" || !after.current) return;
@@ -235,6 +246,7 @@ export class Engine {
     try {
       const result = reconciler.reconcile(task);
       this.wants.set(task.id, result.wants);
+      if (this.options.readsExcerpts) this.reads.set(task.id, result.reads, this.clock.now());
       for (const transition of result.transitions) {
         if (transition.type === "member") this.followMember(transition);
         else this.followWorkload(transition);
@@ -260,6 +272,7 @@ export class Engine {
     const { member, before, after } = transition;
     const hasMoved = before?.workload !== after?.workload;
     this.inbox.memberChanged(transition);
+    this.backends.follow(transition);
     if (after) this.workloadQueue.push(after.workload);
     if (before && hasMoved) this.workloadQueue.push(before.workload);
     if (after && hasMoved) {
@@ -286,10 +299,12 @@ export class Engine {
     }
   }
 
-  /** Any of a workload's live pods may be the next attempt in a new streak of failures. */
+  /** Any of a workload's live pods may be the next attempt in a new streak of failures, or be blocked by its rollout. */
   private followWorkload(transition: WorkloadTransition): void {
     const { workload, before, after } = transition;
     this.outbox.push(transition);
+    if (!equal(before?.rollouts, after?.rollouts))
+      for (const member of workload.members) if (member.pod && member.spell) this.podQueue.push(member);
     if (equal(before?.outcomes?.streaks ?? {}, after?.outcomes?.streaks ?? {})) return;
     for (const member of workload.members)
       if (member.pod && !isFinished(member.timeline.state)) this.podQueue.push(member);

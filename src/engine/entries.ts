@@ -1,6 +1,7 @@
 /** What the engine keeps of each member and each workload. The comments say who writes which part. */
 import type { WorkloadRef } from "../model/answers.js";
 import type { Absence, Finding } from "../model/diagnosis.js";
+import type { Rollout } from "../model/rollout.js";
 import type { Labels, Seconds } from "../model/values.js";
 import { isFinished, type WorkloadPhase } from "../model/vocabulary.js";
 import type { PodRecord } from "../resources/records.js";
@@ -91,6 +92,8 @@ export class WorkloadEntry implements Ranked {
   rollup: Rollup | undefined = undefined;
   troubles: Troubles | undefined = undefined;
   outcomes: Outcomes | undefined = undefined;
+  /** By the UID of the controller that makes the pods. Worked out only while a member is blocked or absent. */
+  rollouts: Readonly<Record<string, Rollout>> | undefined = undefined;
   /** Whether it is meant to keep running. Worked out only while it is in trouble. */
   service: boolean | undefined = undefined;
   /** A large workload is not reconciled again before this time. */

@@ -14,6 +14,9 @@ export interface Settings {
   readonly labels: readonly string[];
   /** Members that it refuses are tracked, since their controllers count them, but appear in no answer. */
   readonly selector?: (labels: Labels) => boolean;
+  readonly readsLogs?: boolean;
+  /** For a look at one workload, controller or pod: its name. Evidence is then fetched only for it and what it needs. */
+  readonly focus?: string;
   readonly groupings: readonly Grouping[];
 }
 

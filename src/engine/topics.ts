@@ -13,6 +13,12 @@ export const topics = {
   index: indexKey,
   events: (resource: string, namespace: string, name: string): string => `events of ${resource}/${namespace}/${name}`,
   health: (resource: string): string => (healthTopics[resource] ??= `health of ${resource}`),
+  /** The health of one on-demand watch. Each namespace may have its own. */
+  scope: (resource: string, namespace: string): string => `health of ${resource} in ${namespace}`,
+  /** The members that a Service selects. */
+  backends: (namespace: string, name: string): string => `backends of ${namespace}/${name}`,
+  /** Which of a namespace's Services some blocked member needs. */
+  followedServices: (namespace: string): string => `services followed in ${namespace}`,
   /** The nodes, and what the pods on them take. */
   occupancy: "occupancy",
   /** Which workload an owner belongs to. It may not be in the cache yet. */

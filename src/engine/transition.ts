@@ -4,6 +4,7 @@ import type { Finding } from "../model/diagnosis.js";
 import type { Seconds } from "../model/values.js";
 import type { State, WorkloadPhase } from "../model/vocabulary.js";
 import type { Want } from "../resources/changes.js";
+import type { Read } from "../resources/excerpts/index.js";
 import type { MemberEntry, WorkloadEntry } from "./entries.js";
 import type { MemberSpell, Notes } from "./members/status.js";
 import type { Outcomes, Rollup, Troubles } from "./workloads/status.js";
@@ -32,6 +33,7 @@ export interface WorkloadSnapshot {
   readonly rollup?: Rollup;
   readonly troubles?: Troubles;
   readonly outcomes?: Outcomes;
+  readonly rollouts?: WorkloadEntry["rollouts"];
 }
 
 /** `before` is absent for what is new, and `after` for what is gone. */
@@ -69,4 +71,5 @@ export interface Result {
   readonly topics?: ReadonlySet<string>;
   /** The evidence that it looked up, whether or not that was there. */
   readonly wants?: readonly Want[];
+  readonly reads?: readonly Read[];
 }

@@ -35,6 +35,24 @@ export interface Fix {
   readonly command: string | null;
 }
 
+/** `before` is null for what was added, and `after` for what was removed. */
+export interface ChangedField {
+  readonly path: string;
+  readonly before: string | null;
+  readonly after: string | null;
+}
+
+/** How a member's revision differs from the last one that was ready. */
+export interface RevisionChange {
+  readonly from: string;
+  readonly to: string;
+  readonly at: string;
+  /** The pods of earlier revisions that are still ready. */
+  readonly oldReady: number;
+  /** Those that bear on the blocker come first. */
+  readonly fields: readonly ChangedField[];
+}
+
 export interface Blocker {
   readonly type: BlockerType;
   readonly cause: Cause;
@@ -49,6 +67,7 @@ export interface Blocker {
   readonly details: readonly Detail[];
   /** Null where holdup does not know. */
   readonly rootCause: RootCause | null;
+  readonly change: RevisionChange | null;
   readonly fix: Fix | null;
 }
 

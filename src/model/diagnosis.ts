@@ -78,6 +78,8 @@ export interface Finding {
   readonly provenUntil?: Seconds;
   /** The trouble began with earlier pods, so `since` may lie before this member's own start. */
   readonly inherited?: boolean;
+  /** The Service whose pods it waits for. */
+  readonly needs?: { readonly namespace: string; readonly name: string };
   /** The likeliest first. */
   readonly culprits: readonly CulpritRef[];
 }

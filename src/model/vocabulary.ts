@@ -168,6 +168,13 @@ export const ALL_REASONS: readonly RootCauseReason[] = Object.values(REASONS).fl
 export const EVIDENCE_SOURCES = ["log", "terminationMessage", "event", "spec", "cluster"] as const;
 export type EvidenceSource = (typeof EVIDENCE_SOURCES)[number];
 
+export function isProgramsOwn(source: unknown): source is "log" | "terminationMessage" {
+  return source === "log" || source === "terminationMessage";
+}
+
+/** Stands in a change for a value that may hold a secret. */
+export const NOT_SHOWN = "(not shown)";
+
 export const ROLLUP_FLAGS = [
   "membershipChanging",
   "membersRestarting",

@@ -1,12 +1,12 @@
 /** What a terminal shows beneath a summary: the root cause with its evidence, the next step, and the fix. */
-import type { Blocker, Fix, RootCause } from "../model/blocker.js";
+import type { Blocker, Fix, RevisionChange, RootCause } from "../model/blocker.js";
 import { equal } from "../model/equal.js";
 import { hang, type Paint, painter, terminalText } from "./text.js";
-import { FIX_WARNING, hintAndFix, objectName } from "./words.js";
+import { changeTitle, evidenceText, fieldText, FIX_WARNING, hintAndFix, objectName } from "./words.js";
 
 export interface AdviceOptions {
   readonly width?: number;
-  /** Adds the hint and the read-only command. */
+  /** Adds what the rollout changed, the hint and the read-only command. */
   readonly wide?: boolean;
   readonly color?: boolean;
   /** The member above has just this root cause and fix, so they are not spelt out again. */
@@ -29,7 +29,14 @@ function commandLine(indent: string, command: string): string {
 function rootCauseLines({ reason, object, evidence }: RootCause, home: string, width: number): string[] {
   return [
     ...hang(INDENT, terminalText(`Root cause: ${reason}${object ? ` (${objectName(object, home)})` : ""}`), width),
-    ...evidence.flatMap(({ text }) => hang(`${DEEPER}- `, terminalText(text), width)),
+    ...evidence.flatMap((each) => hang(`${DEEPER}- `, terminalText(evidenceText(each)), width)),
+  ];
+}
+
+function changeLines(change: RevisionChange, width: number): string[] {
+  return [
+    ...hang(INDENT, terminalText(changeTitle(change)), width),
+    ...change.fields.flatMap((field) => hang(`${DEEPER}- `, terminalText(fieldText(field)), width)),
   ];
 }
 
@@ -48,7 +55,7 @@ function fixLines({ summary, command }: Fix, width: number, paint: Paint): strin
 /** `home` is the namespace of what the blocker holds up. */
 export function adviceLines(blocker: Blocker, home: string, options: AdviceOptions): string[] {
   const { width = Infinity, wide, color, asAbove } = options;
-  const { rootCause, command } = blocker;
+  const { rootCause, change, command } = blocker;
   const { hint, fix } = hintAndFix(blocker);
   const paint = painter(color);
   const nextStep = wide ? nextStepLines(hint, command, width).map((line) => paint(line, "dim")) : [];
@@ -58,6 +65,7 @@ export function adviceLines(blocker: Blocker, home: string, options: AdviceOptio
   }
   return [
     ...(rootCause ? rootCauseLines(rootCause, home, width) : []),
+    ...(change && wide ? changeLines(change, width) : []),
     ...nextStep,
     ...(fix ? fixLines(fix, width, paint) : []),
   ];

@@ -1,6 +1,7 @@
 /** Phrases that the table, the page and `wait` share. They hold the cluster's text as it came: callers escape it. */
 import type { Freshness, Member, Workload, WorkloadCondition } from "../model/answers.js";
-import type { Blocker, ObjectRef } from "../model/blocker.js";
+import type { Blocker, ChangedField, Evidence, ObjectRef, RevisionChange } from "../model/blocker.js";
+import { NOT_SHOWN } from "../model/vocabulary.js";
 import { formatDuration } from "../text/time.js";
 
 /** A daemon of an earlier release names no stale namespaces. */
@@ -31,6 +32,28 @@ export function objectName({ kind, namespace, name }: ObjectRef, home: string): 
 export function hintAndFix({ hint, fix }: Blocker): Pick<Blocker, "hint" | "fix"> {
   if (fix?.summary.includes(hint)) return { hint: "", fix };
   return fix && hint.startsWith(`${fix.summary} `) ? { hint: "", fix: { ...fix, summary: hint } } : { hint, fix };
+}
+
+const WORDS_FROM: Readonly<Partial<Record<Evidence["source"], string>>> = {
+  log: "Log: ",
+  terminationMessage: "Termination message: ",
+};
+
+/** A program's own words are marked, so that they are not taken for holdup's. */
+export function evidenceText({ source, text }: Evidence): string {
+  return `${WORDS_FROM[source] ?? ""}${text}`;
+}
+
+export function changeTitle({ from, to, at, oldReady }: RevisionChange): string {
+  return `Changed from revision ${from} to ${to} at ${at}; ${counted(oldReady, "old pod")} ready`;
+}
+
+export function fieldText({ path, before, after }: ChangedField): string {
+  if (before === after) return `${path}: changed`;
+  if (after === null) return `${path}: removed`;
+  return before === null
+    ? `${path}: added${after === NOT_SHOWN ? "" : ` as ${after}`}`
+    : `${path}: ${before} -> ${after}`;
 }
 
 /** Stands before a fix's command, which must not be taken for the read-only one. */

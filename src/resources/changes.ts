@@ -1,5 +1,6 @@
 /** What flows from a source to the cache. */
 import type { Observable } from "rxjs";
+import type { ExcerptRecord, Read } from "./excerpts/index.js";
 import type { ClusterRecord } from "./records.js";
 import type { Identity, Seconds } from "../model/values.js";
 
@@ -38,6 +39,9 @@ export type Want = Scope;
  * not an error.
  */
 export type FetchEvidence = (want: Want, released$: Observable<unknown>) => Observable<Change>;
+
+/** Emits the excerpt and completes. It completes with none where it cannot be read just now, and never fails. */
+export type ReadExcerpt = (read: Read) => Observable<ExcerptRecord>;
 
 export interface TimedChange {
   readonly at: Seconds;

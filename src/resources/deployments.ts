@@ -1,8 +1,14 @@
 import { message as table } from "../kube/codec/protobuf/message.js";
 import { controller, TEMPLATE } from "./shared/controller.js";
-import { conditionFields, METADATA } from "./shared/meta.js";
+import { conditionFields, isTrue, METADATA } from "./shared/meta.js";
+import { time } from "./shared/values.js";
 
-const SPEC = table({ replicas: [1, "int"], template: [3, TEMPLATE], paused: [7, "bool"] });
+const SPEC = table({
+  replicas: [1, "int"],
+  template: [3, TEMPLATE],
+  strategy: [4, table({ type: [1, "string"] })],
+  paused: [7, "bool"],
+});
 const STATUS = table({
   observedGeneration: [1, "int"],
   replicas: [2, "int"],
@@ -10,6 +16,13 @@ const STATUS = table({
   conditions: [6, conditionFields(7, 4), "list"],
   readyReplicas: [7, "int"],
 });
+
+const UNFINISHED = new Set<unknown>([
+  "NewReplicaSetCreated",
+  "FoundNewReplicaSet",
+  "ReplicaSetUpdated",
+  "ProgressDeadlineExceeded",
+]);
 
 export const deployments = controller({
   group: "apps",
@@ -24,5 +37,12 @@ export const deployments = controller({
     ready: status?.readyReplicas,
     updated: status?.updatedReplicas,
     suspended: spec?.paused === true,
+    deployment: {
+      recreates: spec?.strategy?.type === "Recreate",
+      rollingOut: status?.conditions?.some(({ reason }) => UNFINISHED.has(reason)) ?? false,
+      unavailableSince: time(
+        status?.conditions?.find((each) => each.type === "Available" && !isTrue(each))?.lastTransitionTime,
+      ),
+    },
   }),
 });

@@ -1,9 +1,11 @@
 /** Every kind that holdup watches. To add one, declare it in a file of its own and list it here. */
 import { claims } from "./claims.js";
+import { controllerRevisions } from "./controller-revisions.js";
 import { cronJobs } from "./cron-jobs.js";
 import { daemonSets } from "./daemon-sets.js";
 import { deployments } from "./deployments.js";
 import { events } from "./events.js";
+import type { ExcerptRecord } from "./excerpts/index.js";
 import { jobs } from "./jobs.js";
 import { namespaces } from "./namespaces.js";
 import { nodes } from "./nodes.js";
@@ -12,6 +14,7 @@ import { otherPods, pods } from "./pods.js";
 import { replicaSets } from "./replica-sets.js";
 import { replicationControllers } from "./replication-controllers.js";
 import { resourceQuotas } from "./resource-quotas.js";
+import { services } from "./services.js";
 import type { ControllerOf } from "./shared/controller.js";
 import { type CustomRecord, customResource } from "./shared/custom.js";
 import type { Declaration } from "./shared/declaration.js";
@@ -37,10 +40,13 @@ const DECLARED = [
   persistentVolumes,
   storageClasses,
   resourceQuotas,
+  services,
+  controllerRevisions,
 ] as const;
 
 export {
   claims,
+  controllerRevisions,
   cronJobs,
   customResource,
   deployments,
@@ -52,6 +58,8 @@ export {
   pods,
   replicaSets,
   resourceQuotas,
+  services,
+  statefulSets,
   storageClasses,
   volumeAttachments,
 };
@@ -61,9 +69,11 @@ type BuiltInRecord = RecordOf<(typeof DECLARED)[number]>;
 
 export type ControllerKind = Extract<BuiltInRecord, { type: "controller" }>["kind"];
 export type ControllerRecord = ControllerOf<ControllerKind>;
-export type ClusterRecord = Exclude<BuiltInRecord, { type: "controller" }> | ControllerRecord | CustomRecord;
+/** The record of a whole object. */
+export type ApiRecord = Exclude<BuiltInRecord, { type: "controller" }> | ControllerRecord | CustomRecord;
+export type ClusterRecord = ApiRecord | ExcerptRecord;
 
-export type Resource<Of extends ClusterRecord = ClusterRecord, Index extends string = string> = Declaration<Of, Index>;
+export type Resource<Of extends ClusterRecord = ApiRecord, Index extends string = string> = Declaration<Of, Index>;
 
 export const BUILT_IN_RESOURCES: readonly Resource[] = DECLARED;
 

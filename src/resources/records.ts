@@ -3,9 +3,13 @@
  * and plain JSON, because recordings store them. Each is declared by the schema in its kind's file.
  */
 export type { ClaimRecord } from "./claims.js";
+export type { RevisionRecord } from "./controller-revisions.js";
 export type { CronJobRecord } from "./cron-jobs.js";
 export type { EventRecord } from "./events.js";
-export type { ClusterRecord, ControllerKind, ControllerRecord } from "./index.js";
+export type { LogRecord } from "./excerpts/logs.js";
+export type { ContainerDetails, DetailsRecord } from "./excerpts/pod-details.js";
+export type { Probe } from "./excerpts/probes.js";
+export type { ApiRecord, ClusterRecord, ControllerKind, ControllerRecord } from "./index.js";
 export type { NamespaceRecord } from "./namespaces.js";
 export type { NodeRecord } from "./nodes.js";
 export type { PodRecord } from "./pods.js";
@@ -17,5 +21,6 @@ export type { ContainerSpec, PodSpec, Toleration } from "./shared/pod-spec.js";
 export type { NodeTerms, Requirement } from "./shared/selectors.js";
 export type { VolumeRecord } from "./persistent-volumes.js";
 export type { QuotaRecord } from "./resource-quotas.js";
+export type { ServiceRecord } from "./services.js";
 export type { StorageClassRecord } from "./storage-classes.js";
 export type { AttachmentRecord } from "./volume-attachments.js";

@@ -1,6 +1,6 @@
 /** Raw API objects in, slim records out. */
 import { isObject } from "../model/objects.js";
-import { BUILT_IN_RESOURCES, type ClusterRecord, customResource, type Resource } from "./index.js";
+import { BUILT_IN_RESOURCES, type ApiRecord, customResource, type Resource } from "./index.js";
 import type { Interests } from "./shared/interests.js";
 import { groupOf, identityOf, MalformedObjectError } from "./shared/meta.js";
 
@@ -18,10 +18,7 @@ function resourceOf(group: string, kind: string, interests: Interests): Resource
  * Fields that are missing or of the wrong type count as absent.
  * @throws MalformedObjectError where it cannot tell what the object is or which one.
  */
-export function slimObject(
-  raw: unknown,
-  interests: Interests,
-): { resource: string; record: ClusterRecord } | undefined {
+export function slimObject(raw: unknown, interests: Interests): { resource: string; record: ApiRecord } | undefined {
   if (!isObject(raw)) throw new MalformedObjectError("expected a Kubernetes object, with apiVersion and kind");
   if (typeof raw.kind !== "string") throw new MalformedObjectError("an object has no kind");
   if (typeof raw.apiVersion !== "string") throw new MalformedObjectError("an object has no apiVersion");

@@ -16,6 +16,7 @@ const STATUS = table({
   replicas: [2, "int"],
   readyReplicas: [3, "int"],
   updatedReplicas: [5, "int"],
+  currentRevision: [6, "string"],
   updateRevision: [7, "string"],
   conditions: [10, conditionFields(3, 4), "list"],
 });
@@ -39,6 +40,7 @@ export const statefulSets = controller({
       partition: count(spec?.updateStrategy?.rollingUpdate?.partition) ?? 0,
       minReadySeconds: count(spec?.minReadySeconds) ?? 0,
       updateRevision: text(status?.updateRevision),
+      currentRevision: text(status?.currentRevision),
     },
   }),
 });

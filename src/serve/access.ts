@@ -7,6 +7,7 @@ import { formatTime } from "../text/time.js";
 import { within } from "./deadline.js";
 import { QueueFullError } from "./fair-queue.js";
 import { Grants, type Inquiry, type Judgement } from "./grants.js";
+import { guardOwnWords } from "./own-words.js";
 import { Problem, tooBusy } from "./problem.js";
 import type { Reviews, User } from "./reviews.js";
 import { scopeOf } from "./scope.js";
@@ -141,6 +142,7 @@ export function kubernetesAccess(reviews: Reviews, model: ReadModel, warn: (mess
     const inPart = settledForPart.has(request);
     while (!response.headersSent && !request.socket.destroyed) {
       const user = await authenticate(request);
+      guardOwnWords(response, async (each) => (await reviews.mayReadLogs(user, each)).allowed);
       if (await seesAll(user)) return;
       const { of, namespace } = scopeOf(request);
       const named = namespace && (await verdict(grants.named(user, namespace)));

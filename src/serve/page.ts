@@ -7,6 +7,7 @@ import { renderPage, renderRefusal } from "../render/page/index.js";
 import { SCRIPT } from "../render/page/script.js";
 import { ICON, STYLE } from "../render/page/style.js";
 import { FILTER_KEYS, type Show, SHOWS } from "../render/page/view.js";
+import { forAsker } from "./own-words.js";
 import { parseQuery, WORKLOAD_PARAMETERS } from "./query.js";
 import { requireVisible, visibleTo, withAccessCaveats } from "./visibility.js";
 
@@ -57,14 +58,14 @@ export function pageRoutes(model: ReadModel, { notice }: PageOptions): Router {
       response.type(name).send(content);
     });
   }
-  return router.get("/", (request, response) => {
+  return router.get("/", async (request, response) => {
     response.set({ "Content-Security-Policy": POLICY, "Referrer-Policy": "no-referrer" }).type("html");
     try {
       const parsed = parseQuery(request, PAGE_PARAMETERS);
       const { show = "attention", ...query } = parsed;
       requireVisible(response, query.namespace);
       const filters = Object.fromEntries(FILTER_KEYS.map((key) => [key, parsed[key]?.toString()]));
-      const view = gather(model, { ...query, visible: visibleTo(response) }, show);
+      const view = await forAsker(response, gather(model, { ...query, visible: visibleTo(response) }, show));
       response.send(renderPage({ ...view, freshness: withAccessCaveats(response, view.freshness), filters, notice }));
     } catch (error) {
       if (!(error instanceof QueryError)) throw error;

@@ -98,6 +98,12 @@ export class Reviews {
     return verdictOf(this.ask(membersQuestion(user, namespace)));
   }
 
+  /** An empty namespace asks about all. */
+  mayReadLogs(user: User, namespace: string): Promise<Verdict> {
+    const resourceAttributes = { verb: "get", group: "", resource: "pods", subresource: "log", namespace };
+    return verdictOf(this.cached(accessQuestion(user, { resourceAttributes })));
+  }
+
   mayGet(user: User, path: string): Promise<Verdict> {
     return verdictOf(this.cached(accessQuestion(user, { nonResourceAttributes: { verb: "get", path } })));
   }

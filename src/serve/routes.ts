@@ -2,6 +2,7 @@
 import { type Response, Router } from "express";
 import type { ReadModel } from "../model/queries.js";
 import { renderMembers } from "../render/table.js";
+import { forAsker } from "./own-words.js";
 import { Problem } from "./problem.js";
 import { CULPRIT_PARAMETERS, DEFAULT_LIMIT, MEMBER_PARAMETERS, parseQuery, WORKLOAD_PARAMETERS } from "./query.js";
 import { requireVisible, visibleTo, withAccessCaveats } from "./visibility.js";
@@ -25,15 +26,18 @@ export function dataRoutes(model: ReadModel): Router {
     return whole;
   }
 
-  router.get("/members", (request, response) => {
+  router.get("/members", async (request, response) => {
     const { format = "json", ...query } = parseQuery(request, MEMBER_PARAMETERS);
     const asked = scoped(query, response);
-    const answer = withAccessCaveats(response, { ...model.members(asked), ...model.halted(asked) });
+    const answer = await forAsker(
+      response,
+      withAccessCaveats(response, { ...model.members(asked), ...model.halted(asked) }),
+    );
     if (format === "json") sendJson(response, answer);
     else response.type("text").send(renderMembers(answer, { wide: format === "wide" }));
   });
 
-  router.get("/members/:namespace/:name", (request, response) => {
+  router.get("/members/:namespace/:name", async (request, response) => {
     const { namespace, name } = request.params;
     parseQuery(request, {});
     const reach = scoped({ namespace: [namespace] }, response);
@@ -43,22 +47,22 @@ export function dataRoutes(model: ReadModel): Router {
         404,
         `There is no member ${namespace}/${name}. If it was deleted while blocked, /members?departed=true has it.`,
       );
-    sendJson(response, { ...model.freshness(reach), ...member });
+    sendJson(response, await forAsker(response, { ...model.freshness(reach), ...member }));
   });
 
-  router.get("/workloads", (request, response) => {
+  router.get("/workloads", async (request, response) => {
     const answer = model.workloads(scoped(parseQuery(request, WORKLOAD_PARAMETERS), response));
-    sendJson(response, withAccessCaveats(response, answer));
+    sendJson(response, await forAsker(response, withAccessCaveats(response, answer)));
   });
 
-  router.get("/workloads/:namespace/:kind/:name", (request, response) => {
+  router.get("/workloads/:namespace/:kind/:name", async (request, response) => {
     const { namespace, kind, name } = request.params;
     parseQuery(request, {});
     const reach = scoped({ namespace: [namespace] }, response);
     const workload = model.workload(namespace, kind, name, visibleTo(response));
     if (!workload)
       throw new Problem(404, `There is no ${kind} ${name} in namespace ${namespace}. /workloads lists what there is.`);
-    sendJson(response, { ...model.freshness(reach), ...workload });
+    sendJson(response, await forAsker(response, { ...model.freshness(reach), ...workload }));
   });
 
   router.get("/culprits", (request, response) => {

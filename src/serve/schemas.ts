@@ -9,7 +9,16 @@ import type {
   WorkloadFailure,
   WorkloadRef,
 } from "../model/answers.js";
-import type { Blocker, Detail, Evidence, Fix, ObjectRef, RootCause } from "../model/blocker.js";
+import type {
+  Blocker,
+  ChangedField,
+  Detail,
+  Evidence,
+  Fix,
+  ObjectRef,
+  RevisionChange,
+  RootCause,
+} from "../model/blocker.js";
 import {
   ALL_CAUSES,
   ALL_REASONS,
@@ -93,6 +102,18 @@ const rootCause: Fields<RootCause> = {
   object: said(orNull(object(objectRef, ["namespace"])), "The one object that is at the root, where there is one."),
   evidence: said(listOf(object(evidence)), "At most five items, the decisive one first."),
 };
+const changedField: Fields<ChangedField> = {
+  path: text,
+  before: said(orNull(text), "Null for what was added. A value that may hold a secret reads (not shown)."),
+  after: said(orNull(text), "Null for what was removed."),
+};
+const change: Fields<RevisionChange> = {
+  from: said(text, "The last revision that was ready."),
+  to: text,
+  at: time,
+  oldReady: said(count, "The pods of earlier revisions that are still ready."),
+  fields: said(listOf(object(changedField)), "At most 20. Those that bear on the blocker come first."),
+};
 const fix: Fields<Fix> = {
   summary: text,
   command: said(orNull(text), "It changes the cluster. Null unless one command is the whole fix."),
@@ -108,6 +129,7 @@ const blocker: Fields<Blocker> = {
   facts: mapOf({ anyOf: [text, { type: "number" }, yesNo] }),
   details: said(listOf(object(detail)), "Each reason in a scheduler's message."),
   rootCause: said(orNull(object(rootCause)), "Null where holdup does not know."),
+  change: said(orNull(object(change)), "Null unless the trouble came with a rollout."),
   fix: orNull(object(fix)),
 };
 

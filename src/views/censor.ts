@@ -2,6 +2,7 @@
 import type { Member, Workload } from "../model/answers.js";
 import type { Blocker, ObjectRef } from "../model/blocker.js";
 import type { Filter } from "../model/queries.js";
+import { REASONS } from "../model/vocabulary.js";
 import { namedBy, withoutMentions } from "../text/mentions.js";
 
 type Visible = NonNullable<Filter["visible"]>;
@@ -24,8 +25,10 @@ function staysInside(command: string, named: readonly ObjectRef[], visible: Visi
   );
 }
 
+const isDependency = (reason: string): boolean => REASONS.Dependencies.some((each) => each === reason);
+
 function censorBlocker(blocker: Blocker, visible: Visible): Blocker {
-  const { type, cause, container, command, rootCause, fix } = blocker;
+  const { type, cause, container, command, rootCause, change, fix } = blocker;
   const named = namedBy(blocker);
   const censor = (text: string): string => withoutMentions(text, named, visible);
   // Nothing is spread, so that a new field does not compile until it has been considered here.
@@ -44,8 +47,14 @@ function censorBlocker(blocker: Blocker, visible: Visible): Blocker {
     rootCause: rootCause && {
       reason: rootCause.reason,
       object: rootCause.object && maySee(rootCause.object, visible) ? rootCause.object : null,
-      evidence: rootCause.evidence.map(({ source, text }) => ({ source, text: censor(text) })),
+      evidence: rootCause.evidence.flatMap(({ source, text }) =>
+        // What is wrong behind another namespace's Service is for that namespace's readers.
+        isDependency(rootCause.reason) && source === "cluster" && censor(text) !== text
+          ? []
+          : { source, text: censor(text) },
+      ),
     },
+    change,
     fix: fix && {
       summary: censor(fix.summary),
       command: fix.command !== null && staysInside(fix.command, named, visible) ? fix.command : null,

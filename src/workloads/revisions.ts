@@ -24,3 +24,7 @@ export function isOutdated(labels: Labels, owner: ControllerRecord, above: Contr
       return false;
   }
 }
+
+export function revisionNumberOf({ annotations }: ControllerRecord): number | undefined {
+  return Number(annotations[DEPLOYMENT_REVISION]) || undefined;
+}

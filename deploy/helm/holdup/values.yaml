@@ -22,6 +22,7 @@ config: {}
 #  stuckAfter: 5m
 #  stuckAfterBy: { Unschedulable/InsufficientGPU: 1h, SlowInit: never }
 #  label: [team]
+#  logs: true # Reads the logs of blocked containers, and grants get on pods/log.
 #  selector: tier!=sandbox
 #  maxMemberSeries: 1000
 #  logLevel: info

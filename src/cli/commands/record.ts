@@ -7,7 +7,7 @@ Examples:
   holdup status --from incident.jsonl.gz`;
 
 export function recordCommand(): Command {
-  return withFlags(new Command("record"), ["config", "kubeconfig", "context", "namespace", "label"])
+  return withFlags(new Command("record"), ["config", "kubeconfig", "context", "namespace", "label", "logs"])
     .description("Write what holdup sees of a cluster, slimmed and redacted, for --from")
     .argument("<file>", "compressed if it ends in .gz; - is standard output")
     .option("--duration <duration>", "stop this long after the first full picture; the default is at Ctrl-C")

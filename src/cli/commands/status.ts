@@ -6,10 +6,10 @@ Examples:
   holdup status
   holdup status statefulset/db -n shop -o wide
   holdup status --url http://127.0.0.1:9464 --fail-if-stuck
-  kubectl get pods,events,pvc,pv,sc,quota,nodes,deploy,rs,sts,ds,jobs,cronjobs -A -o json | holdup status --from -`;
+  kubectl get pods,events,deploy,rs,sts,ds,jobs,cronjobs,svc,controllerrevisions,pvc,pv,sc,quota,nodes -A -o json | holdup status --from -`;
 
 /** A daemon has its own source and thresholds. */
-const NOT_WITH_URL = ["from", "now", "kubeconfig", "context", "slowAfter", "stuckAfter", "label"];
+const NOT_WITH_URL = ["from", "now", "kubeconfig", "context", "slowAfter", "stuckAfter", "label", "logs"];
 
 export function statusCommand(): Command {
   const shared = [
@@ -22,6 +22,7 @@ export function statusCommand(): Command {
     "slowAfter",
     "stuckAfter",
     "label",
+    "logs",
   ] as const;
   return withFlags(new Command("status"), shared)
     .description("Take one look at a cluster, a file or a daemon, and say what is held up")

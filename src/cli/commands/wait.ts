@@ -33,7 +33,7 @@ export function waitCommand(): Command {
         .default("text"),
     )
     .option("-q, --quiet", "print only the outcome");
-  return withFlags(command, ["config", "kubeconfig", "context", "slowAfter", "stuckAfter"])
+  return withFlags(command, ["config", "kubeconfig", "context", "slowAfter", "stuckAfter", "logs"])
     .addHelpText("after", HELP)
     .action(async (target: string) => (await import("../run/wait.js")).wait(target, command));
 }

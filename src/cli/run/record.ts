@@ -17,9 +17,13 @@ export async function record(path: string, command: Command): Promise<void> {
     recording.write({ at: Math.floor(client.clock.now() / 1000), change });
   };
 
-  const { changes$, fetchEvidence } = openCluster(client, options, warn, write);
+  const { changes$, ...evidence } = openCluster(client, options, warn);
   // Only a diagnosis can say what evidence a replay will need.
-  const pipeline = pipelineOn(failingEarly(changes$), options, warn, { scheduler: client.clock, fetchEvidence });
+  const pipeline = pipelineOn(failingEarly(changes$), options, warn, {
+    scheduler: client.clock,
+    ...evidence,
+    onChange: write,
+  });
   const timeIsUp = pipeline.transitions$.pipe(
     filter(({ type }) => type === "ready"),
     tap(() => {

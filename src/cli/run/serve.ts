@@ -19,9 +19,15 @@ async function serveCluster({ options, log, warn }: Basics): Promise<void> {
   });
   log.info({ server: client.server, namespaces: options.namespace }, "Watching the cluster.");
   const saver = options.stateFile === undefined ? undefined : new StateSaver(options.stateFile, client.identity, warn);
-  const { changes$, fetchEvidence } = openCluster(client, options, warn, sourceLogger(log));
+  const { changes$, ...evidence } = openCluster(client, options, warn);
   const saved = await saver?.load();
-  const pipeline = pipelineOn(changes$, options, warn, { scheduler: client.clock, fetchEvidence, saver, saved });
+  const pipeline = pipelineOn(changes$, options, warn, {
+    scheduler: client.clock,
+    ...evidence,
+    saver,
+    saved,
+    onChange: sourceLogger(log),
+  });
 
   const guarded = options.auth === "kubernetes";
   if (guarded && !options.tlsCert)

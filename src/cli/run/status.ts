@@ -33,19 +33,24 @@ interface View {
 
 const DAEMON_FLAGS = ["token", "tokenFile", "certificateAuthority"];
 
-async function lookAtCluster(options: Options): Promise<ReadModel> {
+async function lookAtCluster(options: Options, focus: string | undefined): Promise<ReadModel> {
   const [{ connect }, { failingEarly, openCluster, pipelineOn, runUntil }] = await Promise.all([
     import("../../kube/connect.js"),
     import("../wiring.js"),
   ]);
   const client = await connect({ kubeconfig: options.kubeconfig, context: options.context });
-  const { changes$, fetchEvidence } = openCluster(client, { ...options, readsOtherPods: true }, warn);
-  const pipeline = pipelineOn(failingEarly(changes$), options, warn, { scheduler: client.clock, fetchEvidence });
+  const { changes$, ...evidence } = openCluster(client, { ...options, readsOtherPods: true }, warn);
+  const pipeline = pipelineOn(failingEarly(changes$), { ...options, focus }, warn, {
+    scheduler: client.clock,
+    ...evidence,
+  });
   const explained$ = pipeline.transitions$.pipe(
     filter(({ type }) => type === "ready"),
     switchMap(() => pipeline.settled$),
   );
   await runUntil(pipeline, explained$);
+  if (pipeline.engine.reads.isBusy)
+    warn("Not all evidence could be read in time, so some root causes are missing. Name a workload or a namespace.");
   return pipeline.model;
 }
 
@@ -63,7 +68,7 @@ async function lookAtFile(path: string, options: Options, now: number | undefine
   return model;
 }
 
-async function openView(command: Command, options: Options): Promise<View> {
+async function openView(command: Command, options: Options, target: Target | undefined): Promise<View> {
   const flags = command.opts<StatusFlags>();
   if (flags.url !== undefined) return openRemote({ ...flags, url: flags.url }, options);
   // kubectl has these flags too, and whoever types them out of habit must not be shown another account's view.
@@ -73,7 +78,9 @@ async function openView(command: Command, options: Options): Promise<View> {
   const now = named("--now", flags.now, instant);
   if (options.from === undefined && now !== undefined)
     throw new Error("--now goes with --from: a cluster is always seen as it is now.");
-  const model = await (options.from === undefined ? lookAtCluster(options) : lookAtFile(options.from, options, now));
+  const model = await (options.from === undefined
+    ? lookAtCluster(options, target?.name)
+    : lookAtFile(options.from, options, now));
   return {
     members: (query) => ({ ...model.members(query), ...model.halted(query) }),
     has: ({ kind, name }) => model.namespaces().some((namespace) => model.workload(namespace, kind, name)),
@@ -87,7 +94,7 @@ async function look(typed: string | undefined, command: Command): Promise<Status
     text.split(",").map((each) => choose(each.trim(), ALL_REASONS)),
   );
   const options = await resolveOptions(command);
-  const view = await openView(command, options);
+  const view = await openView(command, options, target);
   const answer = await view.members({ target, reason });
   if (target && answer.total === 0 && !(await view.has(target))) {
     const narrowing = options.selector ? "name, namespace and labels" : "name and namespace";

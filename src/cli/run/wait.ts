@@ -58,12 +58,15 @@ export async function wait(typed: string, command: Command): Promise<void> {
     display?.clear();
     warn(message);
   };
-  const { changes$, fetchEvidence } = openCluster(
+  const { changes$, ...evidence } = openCluster(
     client,
     { ...options, namespace: [target.namespace], readsOtherPods: true },
     onWarning,
   );
-  const pipeline = pipelineOn(failingEarly(changes$), options, onWarning, { scheduler: client.clock, fetchEvidence });
+  const pipeline = pipelineOn(failingEarly(changes$), { ...options, focus: name }, onWarning, {
+    scheduler: client.clock,
+    ...evidence,
+  });
   const { model, transitions$, settled$ } = pipeline;
   const look = watcher(model, target, rules, display);
   // One look after each change, and one when time alone could bring a verdict or change the display.

@@ -36,6 +36,7 @@ export function toFinding(draft: Draft, command: string): Finding {
       facts: withoutGaps(draft.facts ?? {}),
       details: draft.details ?? NONE,
       rootCause: draft.rootCause ?? null,
+      change: null,
       fix: draft.fix ?? null,
     },
     summary,

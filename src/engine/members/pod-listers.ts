@@ -3,7 +3,6 @@ import { familyOf } from "../../cache/preemptions.js";
 import type { Snapshot } from "../../diagnose/placement/snapshot.js";
 import type { Listers } from "../../diagnose/facts.js";
 import type { OperatorReport } from "../../model/diagnosis.js";
-import type { Want } from "../../resources/changes.js";
 import {
   claims,
   customResource,
@@ -14,7 +13,6 @@ import {
   otherPods,
   persistentVolumes,
   pods,
-  type Resource,
   resourceQuotas,
   storageClasses,
   volumeAttachments,
@@ -31,23 +29,13 @@ import type {
 } from "../../resources/records.js";
 import { OPERATORS } from "../../workloads/adapters/index.js";
 import { isOutdated } from "../../workloads/revisions.js";
-import type { Context } from "../context.js";
 import type { WorkloadEntry } from "../entries.js";
-import { Lister } from "../lister.js";
+import { EvidenceLister } from "../evidence-lister.js";
 import { topics } from "../topics.js";
 
 const REPORTING = OPERATORS.map((operator) => ({ operator, resource: customResource(operator.resource) }));
 
-export class PodListers extends Lister implements Listers {
-  wants?: Want[];
-
-  constructor(
-    private readonly context: Context,
-    namespace: string,
-  ) {
-    super(context.cache, namespace);
-  }
-
+export class PodListers extends EvidenceLister implements Listers {
   knows(resource: string): boolean {
     const onDemand = ON_DEMAND.get(resource);
     return (onDemand ? this.want(onDemand) : this.isTrusted(resource)) && this.wasListed(resource);
@@ -122,18 +110,5 @@ export class PodListers extends Lister implements Listers {
       return workload.leaders.flatMap((member) => member.pod ?? []);
     };
     return cluster && found.operator.report(pod, cluster, leaders);
-  }
-
-  /**
-   * Asks for an on-demand resource, and says whether its records can be used. Until they can, callers note none of
-   * them, or each object of the first list would wake the pod.
-   */
-  private want({ resource, namespaced }: Pick<Resource, "resource" | "namespaced">, within = this.namespace): boolean {
-    const namespace = namespaced ? within : "";
-    const wants = (this.wants ??= []);
-    if (!wants.some((want) => want.resource === resource && want.namespace === namespace)) {
-      wants.push({ resource, namespace });
-    }
-    return this.isTrusted(resource);
   }
 }

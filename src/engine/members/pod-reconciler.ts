@@ -6,6 +6,8 @@ import type { PodRecord } from "../../resources/records.js";
 import { isJob } from "../../workloads/runs.js";
 import type { Context } from "../context.js";
 import { MemberEntry } from "../entries.js";
+import { investigated, readsOf } from "../investigate.js";
+import { Rank } from "../ranking.js";
 import { timesGates } from "../settings.js";
 import { topics } from "../topics.js";
 import type { Result } from "../transition.js";
@@ -58,10 +60,12 @@ export class PodReconciler {
       memory: remembered?.notes?.memory,
       slowAfter: settings.slowAfter,
     };
+    const { wasReady } = facts;
+    const about = { subject: pod, workload, controllerUid: pod.owner?.uid, wasReady, rollouts: workload.rollouts };
     const update: Update = {
       subject: pod,
       workload,
-      diagnosis: diagnosePod(facts, now),
+      diagnosis: investigated(diagnosePod(facts, now), this.context, listers, about),
       operator,
       schedulingError:
         pod.node === undefined ? (schedulingErrorOf(pod, events) ?? operator?.schedulingError) : undefined,
@@ -71,7 +75,13 @@ export class PodReconciler {
     };
     const member = remembered ?? newMember(pod.uid, update, known?.firstSeenAt ?? now);
     const transitions = [members.update(member, update)];
-    return { transitions, requeueAt: recheckAt(member, update), topics: listers.allTopics(), wants: listers.wants };
+    return {
+      transitions,
+      requeueAt: recheckAt(member, update),
+      topics: listers.allTopics(),
+      wants: listers.wants,
+      reads: readsOf(listers, member.spell?.stuck === true || workload.rank === Rank.Stuck),
+    };
   }
 }
 

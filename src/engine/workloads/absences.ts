@@ -1,5 +1,5 @@
 import { diagnoseAbsence } from "../../diagnose/index.js";
-import type { Absence, Past } from "../../model/diagnosis.js";
+import type { Absence, Diagnosis, Past } from "../../model/diagnosis.js";
 import type { Seconds } from "../../model/values.js";
 import type { Context } from "../context.js";
 import { MemberEntry, type WorkloadEntry } from "../entries.js";
@@ -13,6 +13,9 @@ export interface WantedAbsence {
   readonly witnessed: boolean;
 }
 
+/** Adds root causes to the diagnosis of an absent member. */
+type Investigate = (diagnosis: Diagnosis, member: MemberEntry, subject: Absence) => Diagnosis;
+
 const NO_PAST: Past = { steps: [], estimated: false };
 
 /**
@@ -24,12 +27,13 @@ export function reconcileAbsences(
   workload: WorkloadEntry,
   wanted: ReadonlyMap<string, WantedAbsence>,
   wantsPods: (controllerUid: string) => boolean,
+  investigate: Investigate,
 ): { readonly transitions: MemberTransition[]; readonly requeueAt: Seconds } {
   const { members, owners } = context;
   const transitions: MemberTransition[] = [];
   let requeueAt = Infinity;
   for (const [id, each] of wanted) {
-    const { member, update } = diagnose(context, workload, id, each);
+    const { member, update } = diagnose(context, workload, id, each, investigate);
     transitions.push(members.update(member, update));
     requeueAt = Math.min(requeueAt, recheckAt(member, update));
   }
@@ -49,12 +53,14 @@ function diagnose(
   workload: WorkloadEntry,
   id: string,
   wanted: WantedAbsence,
+  investigate: Investigate,
 ): { member: MemberEntry; update: Update } {
   const now = clock.now();
   const known = members.get(id) ?? restored.takeMember(id, wanted.absence, workload, now);
   const subject = withFirstSkip(wanted.absence, known);
   const member = known ?? newMember(id, wanted, workload, now);
-  const diagnosis = diagnoseAbsence(subject, member.timeline.stateSince, now, settings.slowAfter);
+  const symptom = diagnoseAbsence(subject, member.timeline.stateSince, now, settings.slowAfter);
+  const diagnosis = investigate(symptom, member, subject);
   return {
     member,
     update: { subject, workload, diagnosis, now, unseenSince: known ? undefined : 0, past: () => NO_PAST },

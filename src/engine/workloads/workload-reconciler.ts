@@ -1,14 +1,18 @@
 import { LONG_OUTAGE } from "../../cache/source-health.js";
 import { equal } from "../../model/equal.js";
 import type { Seconds } from "../../model/values.js";
+import { isFinished } from "../../model/vocabulary.js";
 import { deployments, findResource, replicaSets } from "../../resources/index.js";
 import type { Controller } from "../../workloads/demand.js";
 import type { DesiredState } from "../../workloads/desired-state.js";
 import { marksOf } from "../../workloads/grouping.js";
+import { rolloutsOf } from "../../workloads/rollouts.js";
 import { isCronJob, isService } from "../../workloads/runs.js";
 import type { Context } from "../context.js";
 import { absenceId, type MemberEntry, type WorkloadEntry } from "../entries.js";
-import { Lister } from "../lister.js";
+import { EvidenceLister } from "../evidence-lister.js";
+import { investigated, readsOf } from "../investigate.js";
+import type { Lister } from "../lister.js";
 import { Rank } from "../ranking.js";
 import type { Result } from "../transition.js";
 import { reconcileAbsences, type WantedAbsence } from "./absences.js";
@@ -27,6 +31,20 @@ const LARGE = 2000;
 /** Each second of rest is for this many members: six seconds for 150,000. */
 const MEMBERS_PER_SECOND = 25_000;
 
+function rolloutsIfHeldUp(
+  workload: WorkloadEntry,
+  controllers: readonly Controller[],
+  lacksPods: boolean,
+): WorkloadEntry["rollouts"] {
+  const members = [...workload.members];
+  if (!lacksPods && !members.some(({ spell }) => spell)) return undefined;
+  const pods = members.flatMap(({ pod, settled, timeline }) =>
+    pod && !isFinished(timeline.state) && timeline.state !== "Terminating" ? { pod, isReady: settled } : [],
+  );
+  const rollouts = rolloutsOf(controllers, pods);
+  return equal(rollouts, workload.rollouts) ? workload.rollouts : rollouts;
+}
+
 /** Brings one workload up to date: its failure, its absent members, its roll-up and its spell. */
 export class WorkloadReconciler {
   private startedAt = Infinity;
@@ -39,9 +57,9 @@ export class WorkloadReconciler {
   ) {}
 
   reconcile(workload: WorkloadEntry): Result {
-    const { clock, cache, settings } = this.context;
+    const { clock, settings } = this.context;
     const now = clock.now();
-    const lister = new Lister(cache, workload.namespace);
+    const lister = new EvidenceLister(this.context, workload.namespace);
     const news = this.inbox.take(workload);
     const before = snapshotOf(workload);
     const controllers = [...workload.controllers.values()];
@@ -57,7 +75,11 @@ export class WorkloadReconciler {
     if (next) wanted.set(absenceId(next.uid), { absence: next.absence, witnessed: true });
     const wantsPods = (uid: string): boolean =>
       [...desiredState.demands].some(([each, { desired }]) => each.uid === uid && desired > 0);
-    const absences = reconcileAbsences(this.context, workload, wanted, wantsPods);
+    const rollouts = rolloutsIfHeldUp(workload, controllers, wanted.size > 0);
+    const absences = reconcileAbsences(this.context, workload, wanted, wantsPods, (symptom, member, subject) => {
+      const about = { subject, workload, controllerUid: member.controllerUid, wasReady: false, rollouts };
+      return investigated(symptom, this.context, lister, about);
+    });
 
     const members = [...workload.members].filter(({ hidden }) => !hidden);
     // A CronJob may have no Job left to show that its last run failed.
@@ -75,6 +97,7 @@ export class WorkloadReconciler {
       rollup: rank === Rank.Fine && size < LARGE ? undefined : rollup,
       troubles,
       outcomes,
+      rollouts,
       service: troubles && !isEmpty ? isService(workload.ref, controllers, workload.pods()) : workload.service,
       restsUntil: size < LARGE ? 0 : now + Math.ceil(size / MEMBERS_PER_SECOND),
     });
@@ -91,6 +114,8 @@ export class WorkloadReconciler {
       requeueAt: Math.ceil(Math.min(dueAt, absences.requeueAt)),
       // A source that comes back can prove an absence only in a workload that is not whole.
       topics: isGone ? undefined : rank === Rank.Fine ? lister.topics : lister.allTopics(),
+      wants: lister.wants,
+      reads: readsOf(lister, rank === Rank.Stuck),
     };
   }
 

@@ -6,7 +6,17 @@ import type { WorkloadSnapshot } from "../transition.js";
 export type WorkloadStatus = Partial<
   Pick<
     WorkloadEntry,
-    "rank" | "since" | "labels" | "shown" | "phase" | "rollup" | "troubles" | "outcomes" | "service" | "restsUntil"
+    | "rank"
+    | "since"
+    | "labels"
+    | "shown"
+    | "phase"
+    | "rollup"
+    | "troubles"
+    | "outcomes"
+    | "rollouts"
+    | "service"
+    | "restsUntil"
   >
 >;
 
@@ -86,6 +96,15 @@ export class WorkloadStore {
 }
 
 /** Undefined until it has been reconciled. */
-export function snapshotOf({ phase, rank, rollup, troubles, outcomes }: WorkloadEntry): WorkloadSnapshot | undefined {
-  return phase && { phase, blocked: rank <= Rank.Blocked, stuck: rank === Rank.Stuck, rollup, troubles, outcomes };
+export function snapshotOf({
+  phase,
+  rank,
+  rollup,
+  troubles,
+  outcomes,
+  rollouts,
+}: WorkloadEntry): WorkloadSnapshot | undefined {
+  return (
+    phase && { phase, blocked: rank <= Rank.Blocked, stuck: rank === Rank.Stuck, rollup, troubles, outcomes, rollouts }
+  );
 }

@@ -7,7 +7,7 @@ export interface Rate {
   readonly burst: number;
 }
 
-/** A token bucket that several reflectors share. Requests go out in the order in which they were asked for. */
+/** A token bucket that all requests for evidence share. Requests go out in the order in which they were asked for. */
 export class RateLimiter {
   /** When the bucket will be full again, counting the tokens that waiting requests have reserved. */
   private fullAt = -Infinity;
@@ -26,7 +26,7 @@ export class RateLimiter {
     };
   }
 
-  private async take(signal: AbortSignal): Promise<void> {
+  async take(signal: AbortSignal): Promise<void> {
     const now = this.scheduler.now();
     const tokenMs = 1000 / this.rate.perSecond;
     this.fullAt = Math.max(this.fullAt, now) + tokenMs;

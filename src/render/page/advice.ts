@@ -1,7 +1,7 @@
 /** What the page shows beneath a summary: the root cause with its evidence, the next step, and the fix. */
 import type { Member } from "../../model/answers.js";
-import type { Blocker, Fix, RootCause } from "../../model/blocker.js";
-import { FIX_WARNING, hintAndFix, objectName } from "../words.js";
+import type { Blocker, Fix, RevisionChange, RootCause } from "../../model/blocker.js";
+import { changeTitle, evidenceText, fieldText, FIX_WARNING, hintAndFix, objectName } from "../words.js";
 import { type Content, html, type Html } from "./html.js";
 
 function copyable(command: string, id: string, label: string): Html {
@@ -17,9 +17,18 @@ function rootCauseBlock({ reason, object, evidence }: RootCause, id: string, hom
     ${
       evidence.length > 0 &&
       html`<ul aria-label="Evidence">
-        ${evidence.map(({ text }) => html`<li>${text}</li>`)}
+        ${evidence.map((each) => html`<li>${evidenceText(each)}</li>`)}
       </ul>`
     }
+  </div>`;
+}
+
+function changeBlock(change: RevisionChange, id: string): Html {
+  return html`<div class="root-cause" id="${id}/change">
+    <p>${changeTitle(change)}</p>
+    <ul aria-label="Changed fields">
+      ${change.fields.map((field) => html`<li>${fieldText(field)}</li>`)}
+    </ul>
   </div>`;
 }
 
@@ -38,10 +47,11 @@ export function advice(
   { namespace, name }: Pick<Member, "namespace" | "name">,
 ): Content {
   if (!blocker) return false;
-  const { rootCause, command } = blocker;
+  const { rootCause, change, command } = blocker;
   const { hint, fix } = hintAndFix(blocker);
   return [
     rootCause && rootCauseBlock(rootCause, id, namespace),
+    change && changeBlock(change, id),
     hint && html`<p class="hint">${hint}</p>`,
     command && copyable(command, `${id}/command`, `Copy the command for ${name}`),
     fix && fixBlock(fix, id, name),

@@ -1,7 +1,10 @@
 /** The status of one of a pod's containers. */
 import { type FieldsOf, message as table } from "../../kube/codec/protobuf/message.js";
 import type { Seconds } from "../../model/values.js";
+import { readOutput } from "../../text/output/index.js";
+import { MAX_MESSAGE_LENGTH } from "../../text/redact.js";
 import { withoutPrograms } from "../../text/secrets/programs.js";
+import { outputSchema } from "./output.js";
 import type { RawPodSpec } from "./pod-spec.js";
 import { type Infer, schema } from "./schema.js";
 import { count, integer, joined, message, time, word } from "./values.js";
@@ -35,6 +38,8 @@ const terminationSchema = schema((kit) =>
     reason: kit.name.optional(),
     /** Kept only for a start error: otherwise it is the container's own output. */
     message: kit.message.optional(),
+    /** What that output says. */
+    output: outputSchema(kit).optional(),
     /** Absent where the runtime wrote 1970. */
     startedAt: kit.seconds.optional(),
     finishedAt: kit.seconds.optional(),
@@ -86,13 +91,21 @@ function slimTermination(
   name: unknown,
 ): Termination | undefined {
   if (!raw) return undefined;
+  const exitCode = integer(raw.exitCode) ?? 0;
+  const isStartError = START_ERRORS.has(raw.reason);
   return {
-    exitCode: integer(raw.exitCode) ?? 0,
+    exitCode,
     reason: word(raw.reason),
-    message: START_ERRORS.has(raw.reason) ? startError(raw.message, spec, name) : undefined,
+    message: isStartError ? startError(raw.message, spec, name) : undefined,
+    output: isStartError || exitCode === 0 ? undefined : outputOf(raw.message),
     startedAt: time(raw.startedAt),
     finishedAt: time(raw.finishedAt),
   };
+}
+
+/** The API server keeps 4 KiB of a termination message. A file may hold more. */
+function outputOf(value: unknown): Termination["output"] {
+  return typeof value === "string" && value !== "" ? readOutput(value.slice(-MAX_MESSAGE_LENGTH)) : undefined;
 }
 
 function firstItem(list: unknown): string | Buffer | undefined {

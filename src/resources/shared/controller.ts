@@ -39,6 +39,16 @@ const controllerShape = shape((kit) => ({
   pausedAt: kit.seconds.optional(),
   /** For StatefulSets and DaemonSets: the update strategy is `OnDelete`. */
   updatesOnDelete: kit.flag.optional(),
+  deployment: kit
+    .object({
+      /** Its strategy is `Recreate`. */
+      recreates: kit.flag,
+      /** Its `Progressing` condition says that the newest revision has never been whole. */
+      rollingOut: kit.flag,
+      /** Since when its `Available` condition is false. */
+      unavailableSince: kit.seconds.optional(),
+    })
+    .optional(),
   statefulSet: kit
     .object({
       ordered: kit.flag,
@@ -46,6 +56,8 @@ const controllerShape = shape((kit) => ({
       partition: kit.count,
       minReadySeconds: kit.count,
       updateRevision: kit.name.optional(),
+      /** The revision that it is leaving: its first, or the last that all of its pods were ready with. */
+      currentRevision: kit.name.optional(),
     })
     .optional(),
   job: kit
@@ -74,7 +86,9 @@ interface RawController {
 }
 
 /** The part of a record that each kind reads in its own way. The counts are raw values, and are checked here. */
-export interface Specifics extends Partial<Pick<Common, "suspended" | "updatesOnDelete" | "statefulSet" | "job">> {
+export interface Specifics extends Partial<
+  Pick<Common, "suspended" | "updatesOnDelete" | "deployment" | "statefulSet" | "job">
+> {
   readonly observedGeneration: unknown;
   readonly wanted: unknown;
   readonly current: unknown;
@@ -131,6 +145,7 @@ export function controller<Kind extends string, Fields extends RawController>({
       overdue: progress?.reason === "ProgressDeadlineExceeded" ? slimCondition(progress) : undefined,
       pausedAt: progress?.reason === "DeploymentPaused" ? time(progress.lastTransitionTime) : undefined,
       updatesOnDelete: own.updatesOnDelete,
+      deployment: own.deployment,
       statefulSet: own.statefulSet,
       job: own.job,
     };

@@ -23,6 +23,8 @@ export interface Traits<Of, Index extends string> {
   readonly dispensable?: boolean;
   /** It is watched only while a diagnosis looks it up, one namespace at a time, and is never named as unavailable. */
   readonly onDemand?: boolean;
+  /** Its table declares no protobuf numbers, so it is asked for as JSON. */
+  readonly jsonOnly?: boolean;
   /** It is watched, and granted by the chart, only where labels are carried into answers. */
   readonly onlyForLabels?: boolean;
   /** Set for a kind that runs pods or is one, which people can name as a workload. */
@@ -48,7 +50,7 @@ export interface Declaration<Of extends AnyRecord, Index extends string> extends
   readonly verbs: readonly string[];
   /** The `type` of its records. */
   readonly type: Of["type"];
-  /** The protobuf fields to decode. Custom resources have none. */
+  /** The protobuf fields to decode. Custom resources and those that are `jsonOnly` have none. */
   readonly fields?: Message;
   readonly schema: Schema<Of>;
   /** Takes an object in either encoding. Gives undefined for one that is of no use. */
@@ -85,6 +87,7 @@ export function builtIn<Fields, Of extends AnyRecord, Index extends string = nev
     version: "v1",
     verbs: READ_VERBS,
     ...declared,
+    fields: declared.jsonOnly ? undefined : fields,
     resource: plural,
     custom: false,
     slim: (raw, identity, interests) => slim(project(fields, raw), identity, interests),

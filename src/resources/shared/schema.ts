@@ -17,6 +17,8 @@ export interface Kit {
   readonly names: z.ZodType<readonly string[]>;
   /** Free text, which is redacted. */
   readonly message: z.ZodType<string>;
+  /** A line of a program's own words, which is redacted more strictly. */
+  readonly outputLine: z.ZodType<string>;
   readonly image: z.ZodType<string>;
   /** A point in time. */
   readonly seconds: z.ZodType<Seconds>;

@@ -33,7 +33,11 @@ const blocker: BothWays<Blocker, Stored.StoredBlocker> = (value) => {
     evidence: value.rootCause.evidence.map(({ source, text }) => ({ source, text })),
   };
   const fix = value.fix && { summary: value.fix.summary, command: value.fix.command };
-  return { type, cause, container, message, hint, command, blockedBy, facts, details, rootCause, fix };
+  const change = value.change && {
+    ...{ from: value.change.from, to: value.change.to, at: value.change.at, oldReady: value.change.oldReady },
+    fields: value.change.fields.map(({ path, before, after }) => ({ path, before, after })),
+  };
+  return { type, cause, container, message, hint, command, blockedBy, facts, details, rootCause, change, fix };
 };
 
 const finding: BothWays<Finding, Stored.StoredFinding> = (value) => {

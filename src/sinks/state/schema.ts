@@ -4,6 +4,7 @@
  */
 import { LRUCache } from "lru-cache";
 import { z } from "zod";
+import { cleanOutputLine } from "../../text/output/index.js";
 import { cleanImage, cleanMessage } from "../../text/redact.js";
 import { withoutPrograms } from "../../text/secrets/programs.js";
 import {
@@ -13,6 +14,7 @@ import {
   CONTAINER_STATES,
   CULPRIT_KINDS,
   EVIDENCE_SOURCES,
+  isProgramsOwn,
   STATES,
 } from "../../model/vocabulary.js";
 
@@ -47,11 +49,17 @@ const culprit = z
 const objectRef = z.object({ kind: name, namespace: name.optional(), name });
 const reason = z.enum(ALL_REASONS);
 /** What holdup itself wrote from a spec or the cluster is kept as it is, like a hint. The rest quotes someone else. */
-const evidence = z
-  .object({ source: z.enum(EVIDENCE_SOURCES), text: name })
-  .transform((each) =>
-    each.source === "spec" || each.source === "cluster" ? each : { ...each, text: cleaned.memo(each.text) },
-  );
+const evidence = z.object({ source: z.enum(EVIDENCE_SOURCES), text: name }).transform(({ source, text }) => {
+  if (isProgramsOwn(source)) return { source, text: cleanOutputLine(text) };
+  return { source, text: source === "event" ? cleaned.memo(text) : text };
+});
+const change = z.object({
+  from: name,
+  to: name,
+  at: name,
+  oldReady: number,
+  fields: list(z.object({ path: name, before: name.nullable(), after: name.nullable() })),
+});
 const rootCause = z.object({
   reason,
   object: objectRef.nullable(),
@@ -68,8 +76,9 @@ const blocker = z.object({
   blockedBy: list(objectRef),
   facts: z.record(name, z.union([text, number, flag]).optional()).readonly(),
   details: list(z.object({ cause, message: text, nodes: number.nullable() })),
-  // Earlier releases wrote neither, and a later one may write a reason that this one does not have.
+  // Earlier releases wrote none of these, and a later one may write a reason that this one does not have.
   rootCause: rootCause.nullable().catch(null),
+  change: change.nullable().default(null),
   fix: z.object({ summary: name, command: name.nullable() }).nullable().default(null),
 });
 

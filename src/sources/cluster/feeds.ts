@@ -36,15 +36,15 @@ export interface Output {
 type OnStatus = (status: SourceStatus) => void;
 
 const WARNING_INTERVAL_MS = 60_000;
-/** For all on-demand feeds together, however many namespaces have blocked pods. */
+/** For all evidence together, however many namespaces have blocked pods. */
 const ON_DEMAND_RATE = { perSecond: 5, burst: 20 };
 /** An older role never grants an on-demand resource, and the usual back-off would fill the audit log with refusals. */
-const ON_DEMAND_FORBIDDEN_WAIT_MS = 300_000;
+export const ON_DEMAND_FORBIDDEN_WAIT_MS = 300_000;
 
 export class Feeds {
-  private readonly scheduler: SchedulerLike;
+  readonly scheduler: SchedulerLike;
+  readonly limiter: RateLimiter;
   private readonly watchdog: Watchdog;
-  private readonly limiter: RateLimiter;
   private readonly warnings = new Map<string, { at: number; muted: number }>();
 
   constructor(

@@ -1,8 +1,9 @@
 /** A live cluster: the watches that always run, and those that run on demand. */
 import { concat, endWith, filter, NEVER, Observable, of, takeUntil } from "rxjs";
 import type { StreamingClient } from "../../kube/http/client.js";
-import type { Change, FetchEvidence, Want } from "../../resources/changes.js";
+import type { Change, FetchEvidence, ReadExcerpt, Want } from "../../resources/changes.js";
 import { ON_DEMAND, otherPods } from "../../resources/index.js";
+import { ExcerptReader } from "./excerpts.js";
 import { Feeds } from "./feeds.js";
 import { watchCluster, type WatchOptions } from "./watch.js";
 
@@ -10,6 +11,7 @@ export interface ClusterSource {
   readonly changes$: Observable<Change>;
   /** For use while `changes$` is subscribed to, whose probes also guard these requests. */
   readonly fetchEvidence: FetchEvidence;
+  readonly readExcerpt: ReadExcerpt;
 }
 
 export interface SourceOptions extends WatchOptions {
@@ -19,6 +21,7 @@ export interface SourceOptions extends WatchOptions {
 
 export function clusterSource(client: StreamingClient, options: SourceOptions): ClusterSource {
   const feeds = new Feeds(client, options);
+  const excerpts = new ExcerptReader(client, feeds.limiter, feeds.scheduler, options.onWarning);
   const answer = (want: Want): Observable<Change> => {
     if (want.resource !== otherPods.resource) return watchWanted(feeds, want);
     if (!options.readsOtherPods) return concat(of<Change>({ type: "source", ...want, status: "absent" }), NEVER);
@@ -30,6 +33,7 @@ export function clusterSource(client: StreamingClient, options: SourceOptions): 
     changes$: watchCluster(feeds, options),
     fetchEvidence: (want, released$) =>
       answer(want).pipe(takeUntil(released$), endWith<Change>({ type: "dropped", ...want })),
+    readExcerpt: (read) => excerpts.read(read),
   };
 }
 

@@ -1,12 +1,13 @@
 /** The objects of a dump, slimmed: one version of each, at one time. */
 import { isObject } from "../../model/objects.js";
 import type { Interests, TimedChange } from "../../resources/changes.js";
-import type { ClusterRecord, ControllerRecord, CustomRecord, PodRecord } from "../../resources/records.js";
+import type { ApiRecord, ControllerRecord, CustomRecord, PodRecord } from "../../resources/records.js";
 import type { Seconds } from "../../model/values.js";
 import { formatTime } from "../../text/time.js";
 import { MalformedObjectError, slimObject } from "../../resources/slim-object.js";
 import { object, type Raw } from "../../resources/shared/values.js";
 import { DumpClock } from "./clock.js";
+import { DumpExcerpts } from "./excerpts.js";
 import { SAVE_COMMAND, Warnings } from "../files/problems.js";
 import { withOwnUids } from "./uids.js";
 import { isOlder, keyOf, mayBeLost, type Version } from "./versions.js";
@@ -14,6 +15,7 @@ import { isOlder, keyOf, mayBeLost, type Version } from "./versions.js";
 export class Dump {
   /** It holds a pod, or something that wants pods. */
   hasMembers = false;
+  readonly excerpts = new DumpExcerpts();
   readonly #interests: Interests;
   readonly #clock: DumpClock;
   readonly #versions = new Map<string, Version>();
@@ -39,6 +41,7 @@ export class Dump {
     const rival = this.#versions.get(key);
     const [older, newer] = rival && isOlder(version, rival) ? [version, rival] : [rival, version];
     this.#versions.set(key, newer);
+    if (newer === version) this.excerpts.addObject(raw, record);
     if (older && mayBeLost(older, newer)) this.#lost.set(key, (this.#lost.get(key) ?? 0) + 1);
     this.hasMembers ||= makesMembers(record);
     return true;
@@ -60,9 +63,13 @@ export class Dump {
         `${kind} ${namespace}/${name} has pods that are not ready, and they are not in it. Save them too: ${SAVE_COMMAND}`,
       );
     }
-    const changes = withOwnUids(present).map(({ resource, record }): TimedChange => ({
+    const objects = withOwnUids(present).map(({ resource, record }) => ({ resource, record: withAge(record, newest) }));
+    const excerpts = this.excerpts
+      .recordsFor(objects.map(({ record }) => record))
+      .map((record) => ({ resource: record.type, record }));
+    const changes = [...objects, ...excerpts].map(({ resource, record }): TimedChange => ({
       at: newest,
-      change: { type: "put", resource, record: withAge(record, newest) },
+      change: { type: "put", resource, record },
     }));
     changes.push({ at: newest, change: { type: "synced" } });
     return { changes, newest };
@@ -83,20 +90,20 @@ export class Dump {
 }
 
 /** A controller that counts unready pods, in a namespace of which no pod was saved. It would have no members. */
-function withPodsLeftOut(records: readonly ClusterRecord[]): ControllerRecord | undefined {
+function withPodsLeftOut(records: readonly ApiRecord[]): ControllerRecord | undefined {
   const withPods = new Set(records.filter(({ type }) => type === "pod").map(({ namespace }) => namespace));
   return records
     .filter((record) => record.type === "controller")
     .find(({ namespace, current, ready }) => current > ready && !withPods.has(namespace));
 }
 
-function makesMembers(record: ClusterRecord): record is PodRecord | ControllerRecord | CustomRecord {
+function makesMembers(record: ApiRecord): record is PodRecord | ControllerRecord | CustomRecord {
   const { type } = record;
   return type === "pod" || type === "controller" || type === "custom";
 }
 
 /** Slimming takes what is missing as not having happened yet, which here would show a member as stuck that is not. */
-function checkWhole(raw: Raw, record: ClusterRecord): void {
+function checkWhole(raw: Raw, record: ApiRecord): void {
   if (!makesMembers(record)) return;
   const name = `${String(raw.kind)} ${record.namespace}/${record.name}`;
   const broken = ["spec", "status"].find((part) => !isObject(raw[part] ?? {}));
@@ -110,7 +117,7 @@ function checkWhole(raw: Raw, record: ClusterRecord): void {
 }
 
 /** An object that does not say when it was created must not seem to have waited since 1970. */
-function withAge(record: ClusterRecord, newest: Seconds): ClusterRecord {
+function withAge(record: ApiRecord, newest: Seconds): ApiRecord {
   if (record.type === "event") return record.lastAt ? record : { ...record, firstAt: newest, lastAt: newest };
   return record.createdAt ? record : { ...record, createdAt: newest };
 }

@@ -2,11 +2,17 @@ import { readdir, stat } from "node:fs/promises";
 import { join } from "node:path";
 import { InputError, LIMITS } from "../files/problems.js";
 
-/** Hidden files, and containers' logs, which can hold anything. `cluster-info dump` names each `logs.txt`. */
-const PASSED_OVER = /^\.|^logs\.txt$|\.log(?:\.\d+)?(?:\.gz)?$/i;
+/** Containers' logs, which can hold anything. `cluster-info dump` names each `logs.txt`. */
+const LOG = /^logs\.txt$|\.log(?:\.\d+)?(?:\.gz)?$/i;
 
-/** The regular files under a folder, in a fixed order. Links to files count; links to folders could loop. */
-export async function filesUnder(root: string): Promise<{ path: string; size: number }[]> {
+export interface FolderFile {
+  readonly path: string;
+  readonly size: number;
+  readonly isLog: boolean;
+}
+
+/** The regular files under a folder that are not hidden, in a fixed order. Links to files count; links to folders could loop. */
+export async function filesUnder(root: string): Promise<FolderFile[]> {
   const files = [];
   const folders = [root];
   for (const folder of folders) {
@@ -14,9 +20,9 @@ export async function filesUnder(root: string): Promise<{ path: string; size: nu
       const path = join(folder, entry.name);
       if (entry.isDirectory()) {
         if (!entry.name.startsWith(".")) folders.push(path);
-      } else if (!PASSED_OVER.test(entry.name)) {
+      } else if (!entry.name.startsWith(".")) {
         const target = await stat(path).catch(() => undefined);
-        if (target?.isFile()) files.push({ path, size: target.size });
+        if (target?.isFile()) files.push({ path, size: target.size, isLog: LOG.test(entry.name) });
       }
     }
     if (files.length + folders.length > LIMITS.folderFiles) {

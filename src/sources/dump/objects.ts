@@ -6,7 +6,7 @@ import { groupOf } from "../../resources/shared/meta.js";
 import { object, type Raw, text } from "../../resources/shared/values.js";
 import type { Dump } from "./dump.js";
 import { InputError, LIMITS, NotADump, Warnings } from "../files/problems.js";
-import type { Role, Sink } from "./sink.js";
+import type { LogOwner, Role, Sink } from "./sink.js";
 
 const WATCH_TYPES = new Set<unknown>(["ADDED", "MODIFIED", "DELETED", "BOOKMARK"]);
 /** `jq -s` puts lists in a list; nothing goes deeper than a few levels. */
@@ -48,6 +48,10 @@ export class FileObjects implements Sink {
     // A bare `[]` among other text could be anything.
     if (isList && this.#items === 0 && (object(value).kind || !this.warnings.count)) this.hasEmptyList = true;
     this.#items = 0;
+  }
+
+  log(of: LogOwner, tail: string): void {
+    this.#dump.excerpts.addLog(of, tail);
   }
 
   /** Call at the end of the file. */

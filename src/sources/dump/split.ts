@@ -2,15 +2,32 @@
 import { scannable } from "../../text/json-scanner.js";
 import { JsonValue } from "./json.js";
 import { CutShort, LIMITS, tooLarge } from "../files/problems.js";
-import type { Sink } from "./sink.js";
+import { Tail } from "../../resources/excerpts/logs.js";
+import type { LogOwner, Sink } from "./sink.js";
 import { indentOf, isBlank, YamlDocument } from "./yaml.js";
 
 /** A `[` must lead to an object, or close: prompts and log lines begin with one too. */
 const JSON_START = /(?:---)?[ \t\ufeff]*(?=\{|\[[ \t]*[{\]\n])/y;
 const LOG_START = /^==== START (logs for .+ ====)\s*$/;
+const LOG_OWNER = /^logs for container (\S+) of pod ([^\s/]+)\/(\S+) /;
 const BOUNDARY = /^(?:---|\.\.\.)(?:\s|$)|^%YAML|^```/;
 /** What kubectl says of an empty list, and the comma between objects copied out of one. */
 const HARMLESS = /^\s*(?:No resources found|,\s*$)/;
+
+interface Log {
+  readonly marker: string;
+  readonly owner?: LogOwner;
+  readonly tail: Tail;
+}
+
+function logFrom(title: string): Log {
+  const [, container, namespace = "", pod = ""] = LOG_OWNER.exec(title) ?? [];
+  return {
+    marker: `==== END ${title}`,
+    owner: container === undefined ? undefined : { namespace, pod, container },
+    tail: new Tail(),
+  };
+}
 
 export class Splitter {
   readonly #sink: Sink;
@@ -21,8 +38,8 @@ export class Splitter {
   #line = 1;
   #json: JsonValue | undefined;
   #yaml: YamlDocument | undefined;
-  /** The marker that ends the log being passed over. A log can hold anything, Kubernetes objects included. */
-  #logEnd: string | undefined;
+  /** The log being read, with the marker that ends it. A log can hold anything, Kubernetes objects included. */
+  #log: Log | undefined;
   #lastStray = -1;
 
   constructor(sink: Sink) {
@@ -45,13 +62,13 @@ export class Splitter {
   end(): void {
     if (this.#pending) this.write("\n");
     if (this.#json) throw this.#json.cutShort();
-    if (this.#logEnd) throw new CutShort("it ends inside a container's log");
+    if (this.#log) throw new CutShort("it ends inside a container's log");
     this.#endYaml();
   }
 
   /** Reads one stretch of text, and gives where it ends, or undefined if more text is needed first. */
   #step(text: string, at: number): number | undefined {
-    if (this.#logEnd) return this.#skipLog(text, at, this.#logEnd);
+    if (this.#log) return this.#readLog(text, at, this.#log);
     if (this.#json) {
       const end = this.#json.read(text, (this.#bytes ??= scannable(text)), at);
       this.#line = this.#json.line;
@@ -73,18 +90,20 @@ export class Splitter {
   }
 
   /** The marker need not begin a line: a log may end without a newline. */
-  #skipLog(text: string, at: number, marker: string): number | undefined {
+  #readLog(text: string, at: number, { marker, owner, tail }: Log): number | undefined {
     const found = text.indexOf(marker, at);
     const end = found < 0 ? text.length - marker.length : found + marker.length;
     if (end <= at) return undefined;
-    if (found >= 0) this.#logEnd = undefined;
+    tail.add(text.slice(at, found < 0 ? end : found));
+    if (found >= 0) this.#log = undefined;
+    if (found >= 0 && owner) this.#sink.log(owner, tail.end());
     for (let next = text.indexOf("\n", at); next >= 0 && next < end; next = text.indexOf("\n", next + 1)) this.#line++;
     return end;
   }
 
   #readLine(text: string): void {
     const log = LOG_START.exec(text)?.[1];
-    if (log) this.#logEnd = `==== END ${log}`;
+    if (log) this.#log = logFrom(log);
     if (log || BOUNDARY.test(text)) {
       this.#endYaml();
       return;

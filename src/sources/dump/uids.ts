@@ -2,14 +2,14 @@
  * Gives each object of a dump a UID of its own, and points owners and events at it. Scrubbers replace UIDs with one
  * constant or placeholder, in all places or in some, and the engine knows objects by UID. Names then decide.
  */
-import type { ClusterRecord, EventRecord, OwnedMeta, OwnerRef } from "../../resources/records.js";
+import type { ApiRecord, EventRecord, OwnedMeta, OwnerRef } from "../../resources/records.js";
 import type { Seconds } from "../../model/values.js";
 import { madeUpUid } from "../../resources/shared/meta.js";
 
 export interface DumpObject {
   readonly resource: string;
   readonly kind: string;
-  readonly record: ClusterRecord;
+  readonly record: ApiRecord;
 }
 
 interface Reference {
@@ -38,7 +38,7 @@ const ownerReference = (owner: OwnerRef, namespace: string): Reference => ({
   namespace: owner.kind === "Node" ? "" : namespace,
 });
 
-function referenceIn(record: ClusterRecord): Reference | undefined {
+function referenceIn(record: ApiRecord): Reference | undefined {
   if (record.type === "event") return record.about;
   return "owner" in record && record.owner ? ownerReference(record.owner, record.namespace) : undefined;
 }
@@ -72,7 +72,7 @@ class UidIndex {
     }
   }
 
-  repair(object: DumpObject): ClusterRecord {
+  repair(object: DumpObject): ApiRecord {
     const uid = this.#uidOf(object);
     const record = uid === object.record.uid ? object.record : { ...object.record, uid };
     if (record.type === "event") {

@@ -1,6 +1,6 @@
 /** Tells what two entries of a dump with one name are: which is the newer, and whether they are one object at all. */
 import { equal } from "../../model/equal.js";
-import type { ClusterRecord } from "../../resources/records.js";
+import type { ApiRecord } from "../../resources/records.js";
 import type { Seconds } from "../../model/values.js";
 import { bornAt, type DumpObject, looksReal } from "./uids.js";
 
@@ -15,7 +15,7 @@ export interface Version extends DumpObject {
 const PLACEHOLDER = /[^a-z\d.-]|^(?:x+|redacted|scrubbed|removed|masked|hidden)$/;
 
 /** An event's name is of no use to holdup, so events are also told apart by what they say. */
-export function keyOf(resource: string, record: ClusterRecord): string {
+export function keyOf(resource: string, record: ApiRecord): string {
   const more =
     record.type === "event"
       ? [record.about.kind, record.about.name, record.about.container, record.reason, record.firstAt]

@@ -3,9 +3,11 @@ import { createReadStream } from "node:fs";
 import { stat } from "node:fs/promises";
 import type { Interests, TimedChange } from "../../resources/changes.js";
 import type { Seconds } from "../../model/values.js";
+import { messageOf } from "../../model/errors.js";
 import { Dump } from "../dump/dump.js";
 import { explain, lookOf, RECORDING_HEADER } from "../dump/explain.js";
 import { filesUnder } from "../dump/folder.js";
+import { readLogFile } from "../dump/log-files.js";
 import { FileObjects } from "../dump/objects.js";
 import { InputError, LIMITS, NotADump, SAVE_COMMAND, systemProblem, Warnings } from "./problems.js";
 import { Splitter } from "../dump/split.js";
@@ -94,7 +96,8 @@ async function readObjects({ head, text }: Opened, dump: Dump): Promise<FileObje
 }
 
 async function readFolder(root: string, dump: Dump, budget: Budget, onWarning: Warn): Promise<void> {
-  const files = await filesUnder(root);
+  const all = await filesUnder(root);
+  const files = all.filter(({ isLog }) => !isLog);
   spend(
     { ...budget },
     files.reduce((sum, file) => sum + file.size, 0),
@@ -120,5 +123,10 @@ async function readFolder(root: string, dump: Dump, budget: Budget, onWarning: W
   }
   if (!usable)
     throw new InputError(`is a folder with no usable objects. ${firstRefusal || `Save them with: ${SAVE_COMMAND}`}`);
+  for (const { path } of all.filter(({ isLog }) => isLog)) {
+    await naming(path, () => readLogFile(path, root, dump, budget)).catch((error: unknown) => {
+      warnings.add(`passed over a log: ${messageOf(error)}`);
+    });
+  }
   for (const warning of warnings.list()) onWarning(warning);
 }

@@ -24,7 +24,7 @@ export const LIMITS = {
 } as const;
 
 export const SAVE_COMMAND =
-  "kubectl get pods,events,deploy,rs,sts,ds,jobs,cronjobs,pvc,pv,sc,quota,nodes -A -o json > dump.json";
+  "kubectl get pods,events,deploy,rs,sts,ds,jobs,cronjobs,svc,controllerrevisions,pvc,pv,sc,quota,nodes -A -o json > dump.json";
 
 /** Input that cannot be used. The message follows the file's name. */
 export class InputError extends Error {}

@@ -3,11 +3,13 @@ import { z } from "zod";
 import type { Change, TimedChange } from "../../resources/changes.js";
 import type { Json } from "../../model/values.js";
 import { BUILT_IN_RESOURCES, type ClusterRecord } from "../../resources/index.js";
+import { EXCERPT_SCHEMAS } from "../../resources/excerpts/index.js";
 import { customSchema } from "../../resources/shared/custom.js";
 import { identityShape } from "../../resources/shared/meta.js";
 import type { Kit } from "../../resources/shared/schema.js";
 import { share, shareText } from "../../resources/shared/share.js";
 import { text as cleanName } from "../../resources/shared/values.js";
+import { cleanOutputLine } from "../../text/output/index.js";
 import { cleanImage, cleanMessage } from "../../text/redact.js";
 
 const END_OF_9999 = 253_402_300_799;
@@ -31,6 +33,7 @@ const kit: Kit = {
   name,
   names: z.array(name),
   message,
+  outputLine: z.string().transform((value) => cleanOutputLine(value)),
   image: z.string().transform((value) => shareText(cleanImage(value))),
   seconds,
   duration: z.number().min(0),
@@ -55,7 +58,8 @@ function schemaOf(type: string): z.ZodType<ClusterRecord> {
 }
 
 const types = new Set(BUILT_IN_RESOURCES.map(({ type }) => type));
-const record = unionBy("type", [...Array.from(types, schemaOf), customSchema(kit)]);
+const excerpts = Object.values(EXCERPT_SCHEMAS).map((schema) => schema(kit));
+const record = unionBy("type", [...Array.from(types, schemaOf), ...excerpts, customSchema(kit)]);
 
 const scope = { resource: name, namespace: name };
 const change: z.ZodType<Change> = z.discriminatedUnion("type", [

@@ -11,6 +11,9 @@ which is `namespaced` or `cluster`.
 {{- range $unused }}{{ $_ := set $rule "resources" (without $rule.resources .) }}{{ end -}}
 {{- if $rule.resources }}{{ $rules = append $rules $rule }}{{ end -}}
 {{- end -}}
+{{- if and .root.Values.config.logs (eq .scope "namespaced") -}}
+{{- $rules = append $rules (dict "apiGroups" (list "") "resources" (list "pods/log") "verbs" (list "get")) -}}
+{{- end -}}
 {{- toYaml $rules -}}
 {{- end -}}
 

@@ -1,0 +1,160 @@
+/** What can be wrong with a Service that a member needs. */
+import { distance } from "fastest-levenshtein";
+import type { Evidence, ObjectRef } from "../../../model/blocker.js";
+import type { Seconds } from "../../../model/values.js";
+import type { REASONS } from "../../../model/vocabulary.js";
+import type { ServiceRecord } from "../../../resources/records.js";
+import { mention } from "../../../text/mentions.js";
+import { describe, kubectl } from "../../support/commands.js";
+import { list, sentence } from "../../support/prose.js";
+import { rootCause } from "../../support/root-cause.js";
+import type { Conclusion, Inquiry } from "../facts.js";
+import { downBecause } from "./chain.js";
+import type { Target } from "./resolve.js";
+
+export interface Fault extends Omit<Conclusion, "says" | "rootCause"> {
+  readonly reason: (typeof REASONS.Dependencies)[number];
+  /** Such as `Service data/pg, which does not exist`. */
+  readonly clause: string;
+  readonly object?: ObjectRef;
+  readonly evidence: readonly string[];
+  /** When it began, where that is known. */
+  readonly since?: Seconds;
+}
+
+const MOST_SLIPS = 2;
+
+export function refOf({ namespace, name }: Omit<Target, "service">): Required<ObjectRef> {
+  return { kind: "Service", namespace, name };
+}
+
+/** `lead` is the start of a sentence that the Service's name goes on from. */
+export function blame(
+  { reason, clause, object, evidence, ...rest }: Fault,
+  lead: string,
+  ...pointers: readonly Evidence[]
+): Conclusion {
+  const [decisive, ...others] = pointers;
+  return {
+    ...rest,
+    says: `${lead} ${clause}.`,
+    rootCause: rootCause(reason, object, decisive, ...evidence, ...others),
+  };
+}
+
+export function selectsSubject({ namespace, selector }: ServiceRecord, inquiry: Inquiry): boolean {
+  const { labels } = inquiry.subject;
+  return (
+    namespace === inquiry.namespace &&
+    selector !== undefined &&
+    Object.entries(selector).every(([key, value]) => labels[key] === value)
+  );
+}
+
+/** Undefined for a Service that is sound, and for the member's own: peers look for each other before any is ready. */
+export function faultOf(target: Target, port: number | undefined, inquiry: Inquiry): Fault | undefined {
+  const { service } = target;
+  if (!service) return missing(target, inquiry);
+  if (selectsSubject(service, inquiry)) return undefined;
+  const backends = inquiry.lookups.backends(service);
+  const lacking = lacksPort(service, port);
+  if (lacking || !backends || backends.state === "ready") return lacking;
+  if (backends.state === "down") return downBecause(service, backends, inquiry);
+  const selector = Object.entries(service.selector ?? {})
+    .map(([key, value]) => `${key}=${value}`)
+    .join(",");
+  const scaledDown = backends.scaledDown && { ...backends.scaledDown, namespace: service.namespace };
+  const title = mention(refOf(service));
+  return {
+    reason: "DependencySelectsNothing",
+    clause: `${title}, which selects no pod${scaledDown ? `: ${mention(scaledDown)} is scaled to zero` : ""}`,
+    object: scaledDown ?? refOf(service),
+    blockedBy: [refOf(service), ...(scaledDown ? [scaledDown] : [])],
+    evidence: [`${title} selects ${selector}, and no pod has those labels.`],
+    hint: scaledDown
+      ? `Scale ${mention(scaledDown)} up.`
+      : "Make the Service's selector and its pods' labels agree, or deploy what it is meant to select.",
+    command: kubectl("get", "pods", "-n", service.namespace, "--show-labels"),
+  };
+}
+
+function missing(target: Target, { lookups, namespace }: Inquiry): Fault {
+  const title = mention(refOf(target));
+  const alike = lookups
+    .services(target.namespace)
+    .filter(
+      ({ name }) =>
+        distance(name, target.name) <= Math.min(MOST_SLIPS, name.length / 3) || name.endsWith(`-${target.name}`),
+    );
+  const elsewhere = target.namespace === namespace ? " One of another namespace is written NAME.NAMESPACE." : "";
+  const nearest =
+    alike.length > 0
+      ? ` It may mean ${list(
+          alike.map((each) => mention(refOf(each))),
+          "or",
+        )}.`
+      : "";
+  return {
+    reason: "DependencyMissing",
+    clause: `${title}, which does not exist`,
+    object: refOf(target),
+    blockedBy: [refOf(target)],
+    evidence: [`There is no ${title}.`],
+    hint: `Correct the name, or create the Service.${nearest || elsewhere}`,
+    command: kubectl("get", "services", "-n", target.namespace),
+  };
+}
+
+function wrongPort(service: ServiceRecord, problem: string, hint: string): Fault {
+  const title = mention(refOf(service));
+  return {
+    reason: "DependencyWrongPort",
+    clause: `${title}, which ${problem}`,
+    object: refOf(service),
+    blockedBy: [refOf(service)],
+    evidence: [sentence(`${title} ${problem}`)],
+    hint,
+    command: describe("service", service),
+  };
+}
+
+/** A headless Service, or one that is only another name, passes any port through. */
+function lacksPort(service: ServiceRecord, port: number | undefined): Fault | undefined {
+  const { ports, clusterIP, selector } = service;
+  const isProxied = clusterIP !== "None" && (clusterIP !== undefined || selector !== undefined);
+  if (port === undefined || !isProxied || ports.length === 0 || ports.some((each) => each.port === port))
+    return undefined;
+  const offered = list(ports.map((each) => String(each.port)));
+  const meant = ports.find(({ target }) => target === String(port));
+  return wrongPort(
+    service,
+    `has no port ${port}, only ${offered}`,
+    meant
+      ? `${port} is the pods' own port. Through the Service, use ${meant.port}.`
+      : "Correct the port in the client's settings, or add it to the Service.",
+  );
+}
+
+/** For a connection that was refused although the Service has that port and a ready pod. */
+export function wrongTargetPort(
+  service: ServiceRecord,
+  port: number | undefined,
+  { lookups }: Inquiry,
+): Fault | undefined {
+  const backends = service.clusterIP === "None" ? undefined : lookups.backends(service);
+  const used = service.ports.find((each) => each.port === port || (port === undefined && service.ports.length === 1));
+  const pod = used && backends?.state === "ready" ? lookups.pod(service.namespace, backends.pod) : undefined;
+  const containers = (pod && lookups.details(pod)?.containers) ?? [];
+  const declared = containers.flatMap(({ ports }) => ports);
+  const known = [...declared, ...containers.flatMap(({ probes }) => probes)].flatMap((each) => [
+    String(each.port),
+    "name" in each && each.name,
+  ]);
+  if (!used || declared.length === 0 || known.includes(used.target)) return undefined;
+  const ports = list(declared.map(({ port, name }) => (name ? `${port} (${name})` : String(port))));
+  return wrongPort(
+    service,
+    `sends port ${used.port} to targetPort ${used.target}, while its pods declare ${ports}`,
+    "Set the Service's targetPort to the port that its pods listen on.",
+  );
+}
