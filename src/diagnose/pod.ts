@@ -4,6 +4,7 @@ import type { Seconds } from "../model/values.js";
 import { BLOCKER_TYPES, isFinished } from "../model/vocabulary.js";
 import { configError, configScriptError } from "./families/config.js";
 import { crashLoop, finalFailure, lastCrash } from "./families/crash.js";
+import { deviceError } from "./families/devices.js";
 import { flapping } from "./families/flapping.js";
 import { gated } from "./families/gate.js";
 import { imageError } from "./families/image.js";
@@ -92,7 +93,13 @@ function examineOnNode(visit: Visit): Draft | undefined {
   // A node without a network is often waiting for this very pod, its network plugin.
   if (node && !(containerError && lacksOnlyNetwork(node))) return node;
   return (
-    highestPriority(nodeRejection(visit), volumeError(visit), sandboxError(visit), containerError) ??
+    highestPriority(
+      nodeRejection(visit),
+      deviceError(visit),
+      volumeError(visit),
+      sandboxError(visit),
+      containerError,
+    ) ??
     slowInit(visit) ??
     unready(visit) ??
     flaps

@@ -231,10 +231,10 @@ describe("the sandbox", () => {
   });
 
   test("a warning that has no cause of its own is passed on", () => {
-    const events = [event("FailedPrepareDynamicResources", "driver is not registered")];
+    const events = [event("FailedValidation", "the pod is odd")];
     expect(look(creating(), { events })).toMatchObject({
       cause: "ContainerCreating",
-      message: "driver is not registered",
+      message: "the pod is odd",
     });
   });
 });

@@ -119,7 +119,7 @@ function creating({ pod, events, now }: Visit): Draft {
     };
   }
   const waiting = next?.status?.waiting;
-  // Such as a device driver's failure to prepare a claim, which has no cause of its own.
+  // A warning that has no cause of its own, or one that has not been repeated.
   const warning = latest(
     events,
     ({ warning, reason, lastAt }) => warning && lastAt >= since && !DIAGNOSED_ELSEWHERE.test(reason),
