@@ -30,7 +30,13 @@ const UNBOUND = "0/3 nodes are available: pod has unbound immediate PersistentVo
 
 export const verdictOn = (report: Report) => answerOn(report).verdict;
 
-export function answerOn({ family, object, reason, message }: Report): { verdict: string; summary?: string } {
+interface Answer {
+  verdict: string;
+  summary?: string;
+  hint?: string;
+}
+
+export function answerOn({ family, object, reason, message }: Report): Answer {
   const events = [event(reason, message, 1, 1170)];
   const bare = message.replace(/^Error: /, "");
   if (object === "PersistentVolumeClaim") {
@@ -38,8 +44,8 @@ export function answerOn({ family, object, reason, message }: Report): { verdict
   }
   switch (family) {
     case "create": {
-      const { cause, summary } = explainRefusal(message, "shop");
-      return { verdict: `CreateRejected/${cause}`, summary };
+      const { cause, summary, hint } = explainRefusal(message, "shop");
+      return { verdict: `CreateRejected/${cause}`, summary, hint };
     }
     case "scheduling":
       return look(unschedulable(message));

@@ -12,7 +12,8 @@ import { aside, lastClauses, list, named, sentence } from "../support/prose.js";
 import type { Reason } from "../support/reasons.js";
 import { mostTelling } from "../support/telling.js";
 import { culprit, type Draft, reached, type Visit } from "../support/visit.js";
-import { capture } from "../support/wording.js";
+import { capture, firstRow } from "../support/wording.js";
+import { PROVISIONING_TRAPS } from "../wordings/traps/provisioning.js";
 import { CLASS_MISSING, NO_CLASS_SET, NO_PLUGIN, NO_PROVISIONER, SELECTOR_REFUSED } from "../wordings/volumes.js";
 
 type ClaimCause = Cause<"VolumeUnavailable">;
@@ -126,9 +127,11 @@ function examineClaim(visit: Visit, claim: ClaimRecord, claimsSuspected: boolean
     });
   }
   if (failure) {
-    const says = `has no volume: ${named("provisioner", provisioner)} fails to create one${aside(lastClauses(failure.message))}`;
+    const trap = firstRow(PROVISIONING_TRAPS, failure.message);
+    const why = trap ? `, because ${trap.says}` : aside(lastClauses(failure.message));
+    const says = `has no volume: ${named("provisioner", provisioner)} fails to create one${why}`;
     const account = SELECTOR_REFUSED.test(failure.message) ? explainSelectorRefusal(claim, failure) : undefined;
-    return withAccount(draft("ProvisioningFailed", says, failure), account);
+    return withAccount(draft("ProvisioningFailed", says, failure, { hint: trap?.hint }), account);
   }
   if (!awaitsPod && (attempt || claim.selectedNode || (provisioner && claimsSuspected))) {
     return draft(

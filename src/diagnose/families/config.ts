@@ -1,10 +1,10 @@
 /** ConfigError: a container whose configuration cannot be put together. */
 import { kubectl, kubectlOn } from "../support/commands.js";
 import { containersOf, stepStart, titleOf, turnOf } from "../support/pods.js";
-import { aside, named, sentence } from "../support/prose.js";
+import { aside, lastClauses, named, sentence } from "../support/prose.js";
 import { culprit, type Draft, remember, type Visit } from "../support/visit.js";
-import { capture, outermostRow } from "../support/wording.js";
-import { CONFIG_ERRORS } from "../wordings/config.js";
+import { capture, firstRow, outermostRow } from "../support/wording.js";
+import { CONFIG_ERRORS, CONFIG_TRAPS } from "../wordings/config.js";
 
 type ConfigDraft = Omit<Extract<Draft, { type: "ConfigError" }>, "since">;
 
@@ -13,10 +13,12 @@ export function configError({ pod, now }: Visit): Draft | undefined {
   if (!container) return undefined;
   const { spec, status } = container;
   const message = status?.waiting?.message ?? "";
+  const trap = firstRow(CONFIG_TRAPS, message);
   const draft = explainConfig(message, titleOf(spec), pod.namespace) ?? {
     type: "ConfigError",
     cause: "Unknown",
-    summary: `The configuration of ${titleOf(spec)} cannot be put together${aside(message)}.`,
+    summary: `The configuration of ${titleOf(spec)} cannot be put together${trap ? `: ${trap.says}` : aside(lastClauses(message))}.`,
+    hint: trap?.hint,
   };
   const since = stepStart(pod, now, pod.sandboxAt, turnOf(pod, spec), status?.last?.finishedAt);
   return { ...draft, message, container: spec.name, since };

@@ -4,11 +4,13 @@ import type { Cause } from "../../model/vocabulary.js";
 import { adviceFor } from "../advice.js";
 import { storageQuotaRefusal } from "../binding/quota.js";
 import { kubectl, kubectlOn } from "../support/commands.js";
+import { reasonForDenial } from "../support/denials.js";
 import { describeOverage, overagesIn } from "../support/overages.js";
-import { aside, list, named } from "../support/prose.js";
+import { aside, lastClauses, list, named } from "../support/prose.js";
 import { culprit, withoutGaps } from "../support/visit.js";
-import { capture, outermostRow } from "../support/wording.js";
+import { capture, firstRow, outermostRow } from "../support/wording.js";
 import { FORBIDDEN, REFUSALS } from "../wordings/create-rejected.js";
+import { ADMISSION_TRAPS } from "../wordings/traps/admission.js";
 
 interface CauseDetails {
   readonly because: string;
@@ -35,18 +37,19 @@ export interface Explanation {
 export function explainRefusal(message: string, namespace: string): Explanation {
   const row = outermostRow(REFUSALS, message);
   const cause = row?.cause ?? (FORBIDDEN.test(message) ? "Forbidden" : "Unknown");
-  const { because, facts, hint, ...rest } = detailsOf(cause, message, namespace);
+  const trap = row?.says ? undefined : firstRow(ADMISSION_TRAPS[cause] ?? [], message);
+  const { because, facts, hint, ...rest } = detailsOf(cause, message, namespace, trap?.says);
   const claim = capture(/create Claim (\S+) for Pod |create PVC ([^\s:]+):/i, message);
   return {
     cause,
     summary: `${claim ? `The pod's claim ${claim}` : "The pod"} cannot be created: ${row?.says ?? because}.`,
-    hint: hint ?? row?.hint ?? adviceFor("CreateRejected", cause).fix,
+    hint: hint ?? row?.hint ?? trap?.hint ?? adviceFor("CreateRejected", cause).fix,
     facts: withoutGaps({ ...facts, claim }),
     ...rest,
   };
 }
 
-function detailsOf(cause: Cause<"CreateRejected">, message: string, namespace: string): CauseDetails {
+function detailsOf(cause: Cause<"CreateRejected">, message: string, namespace: string, says?: string): CauseDetails {
   const find = (pattern: RegExp): string | undefined => capture(pattern, message);
   switch (cause) {
     case "QuotaExceeded":
@@ -81,14 +84,14 @@ function detailsOf(cause: Cause<"CreateRejected">, message: string, namespace: s
       const webhook = find(/admission webhook \\?"([^"\\]+)/);
       const policy = webhook ? undefined : find(/[Pp]olicy '([^']+)'/);
       return {
-        because: `${webhook ? `webhook ${webhook}` : named("policy", policy)} denies it${aside(find(/denied (?:the )?request: (.+)/s))}`,
+        because: `${webhook ? `webhook ${webhook}` : named("policy", policy)} denies it${aside(reasonForDenial(find(/denied (?:the )?request: (.+)/s) ?? ""))}`,
         facts: { webhook, policy },
       };
     }
     case "WebhookUnavailable": {
       const webhook = find(/webhook \\?"([^"\\]+)/);
       return {
-        because: `${named("webhook", webhook)} must approve it and does not answer`,
+        because: `${named("webhook", webhook)} must approve it and ${says ?? "does not answer"}`,
         facts: { webhook },
         command: kubectl("get", "validatingwebhookconfigurations,mutatingwebhookconfigurations"),
         culprits: culprit("webhook", webhook),
@@ -113,11 +116,11 @@ function detailsOf(cause: Cause<"CreateRejected">, message: string, namespace: s
     }
     case "Forbidden":
       return {
-        because: `the API server forbids it${aside(find(/ is forbidden: (.+)/s))}`,
+        because: says ?? `the API server forbids it${aside(find(/ is forbidden: (.+)/s))}`,
         facts: { user: find(/User \\?"([^"\\]+)/) },
       };
     default:
-      return { because: `the request fails${aside(message.replace(/^Error creating: /, ""))}` };
+      return { because: `the request fails${aside(lastClauses(message))}` };
   }
 }
 

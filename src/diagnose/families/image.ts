@@ -11,6 +11,7 @@ import { hasPullError, imageIn, pullEvent, registryOf } from "../support/pulls.j
 import { culprit, type Draft, remember, type Visit } from "../support/visit.js";
 import { capture, firstRow, withoutNames } from "../support/wording.js";
 import { PULL_FAILURES, type PullWording } from "../wordings/images.js";
+import { REGISTRY_TRAPS } from "../wordings/traps/registries.js";
 
 type PullCause = Cause<"ImagePullBackOff">;
 
@@ -116,7 +117,7 @@ function explain(visit: Visit, { spec, status }: Container, message: string): Dr
     container: spec.name,
     message,
     summary: `Image ${spec.image} cannot be pulled${says ? `: ${says}` : aside(namesNoCause(message) ? "" : lastClauses(message))}.`,
-    hint: row?.hint,
+    hint: secrets.length > 0 ? undefined : (row?.hint ?? registryHint(cause, spec.image)),
     command: secrets.length > 0 ? kubectl("get", "secrets", "-n", pod.namespace) : undefined,
     facts: {
       image: spec.image,
@@ -132,6 +133,10 @@ function explain(visit: Visit, { spec, status }: Container, message: string): Dr
         ],
     since: stepStart(pod, now, pod.sandboxAt, turnOf(pod, spec), status?.last?.finishedAt),
   };
+}
+
+function registryHint(cause: PullCause, image: string): string | undefined {
+  return REGISTRY_TRAPS.find(({ causes, pattern }) => causes.includes(cause) && pattern.test(image))?.hint;
 }
 
 function missingSecrets({ events }: Visit, from = 0): string[] {

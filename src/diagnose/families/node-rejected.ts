@@ -1,7 +1,7 @@
 /** NodeRejected: a pod that its node refused or evicted. */
 import { describeNode } from "../support/commands.js";
 import { conditionOf, stepStart } from "../support/pods.js";
-import { aside, named } from "../support/prose.js";
+import { aside, lastClauses, named } from "../support/prose.js";
 import { culprit, type Draft, type Visit } from "../support/visit.js";
 import { capture, firstRow } from "../support/wording.js";
 import { REJECTIONS } from "../wordings/node-rejected.js";
@@ -21,9 +21,9 @@ export function nodeRejection({ pod, now }: Visit): Draft | undefined {
     type: "NodeRejected",
     cause: row.cause,
     message,
-    summary: `The pod was ${row.cause === "Evicted" ? "evicted from" : "refused by"} ${named("node", pod.node)}${says ? `: ${says}` : aside(message.replace(/^Pod was rejected: /, ""))}.`,
+    summary: `The pod was ${row.cause === "Evicted" ? "evicted from" : "refused by"} ${named("node", pod.node)}${says ? `: ${says}` : aside(lastClauses(message))}.`,
     hint: row.hint,
-    command: pod.node && !row.says ? describeNode(pod.node) : undefined,
+    command: pod.node && (nodeAtFault || !row.says) ? describeNode(pod.node) : undefined,
     facts: { reason, resource, condition },
     culprits: nodeAtFault ? culprit("node", pod.node) : [],
     since: stepStart(pod, now, (disruption ?? conditionOf(pod, "Ready"))?.since),

@@ -7,6 +7,7 @@ import { setupOf } from "../support/setup.js";
 import { culprit, type Draft, type Visit } from "../support/visit.js";
 import { capture, firstRow } from "../support/wording.js";
 import { SANDBOX_FAILURES } from "../wordings/sandboxes.js";
+import { SANDBOX_TRAPS } from "../wordings/traps/sandboxes.js";
 
 const REASONS = new Set([
   "FailedCreatePodSandBox",
@@ -43,8 +44,10 @@ export function sandboxError(visit: Visit): Draft | undefined {
   }
   const row = firstRow(SANDBOX_FAILURES, event.message);
   const cause = row?.cause ?? "Unknown";
+  const known = row?.says ? row : firstRow(SANDBOX_TRAPS[cause], event.message);
   const says =
-    row?.says ?? `${SAYS[cause]}${cause === "Unknown" || cause === "Network" ? aside(lastClauses(event.message)) : ""}`;
+    known?.says ??
+    `${SAYS[cause]}${cause === "Unknown" || cause === "Network" ? aside(lastClauses(event.message)) : ""}`;
   const node = pod.node ?? "";
   const commands: Partial<Record<typeof cause, string>> = {
     Network: kubectl("get", "pods", "-A", "--field-selector", `spec.nodeName=${node}`),
@@ -56,7 +59,7 @@ export function sandboxError(visit: Visit): Draft | undefined {
     cause,
     message: event.message,
     summary: `The pod cannot start on ${named("node", node)}: ${says}.`,
-    hint: row?.hint,
+    hint: known?.hint,
     command: commands[cause],
     facts: { runtimeClass: pod.spec.runtimeClass, plugin: capture(/plugin type=\\?"([^"\\]+)/, event.message) },
     // A plugin can also fail on one pod's annotations, so the node is the culprit only for node-wide failures.

@@ -8,6 +8,7 @@ import { type Setup, setupOf } from "../support/setup.js";
 import { detailIn, mostTelling } from "../support/telling.js";
 import { culprit, type Draft, type Visit } from "../support/visit.js";
 import { capture, firstRow } from "../support/wording.js";
+import { VOLUME_TRAPS } from "../wordings/traps/volumes.js";
 import { ATTACHING, FROM_DRIVER, STEPS, VAGUE_FAILURES, VOLUME_FAILURES } from "../wordings/volumes.js";
 import { explainConfig } from "./config.js";
 import { attachedElsewhere, multiAttach, nodesHolding, readWriteOncePod } from "./holders.js";
@@ -20,6 +21,16 @@ const SAYS: Readonly<Partial<Record<Cause, string>>> = {
   ClaimUnbound: "has a claim that is not bound",
   VolumeMissing: "refers to a disk that does not exist",
   AttachFailed: "cannot be attached to the pod's node",
+};
+
+/** The kubelet takes these steps after the mounts, so an attempt at one shows that they succeeded. */
+const LATER_STEPS = new Set(["FailedPrepareDynamicResources", "FailedCreatePodSandBox"]);
+
+const AFTER_TIMEOUT = {
+  attach:
+    "The message gives no reason. Read the VolumeAttachment's status and the log of the CSI driver's controller for the first error.",
+  mount:
+    "The message gives no reason. Check that the volume is attached and that the node reaches its storage, then read the logs of the kubelet and the CSI driver there. With fsGroup, a volume of many files is slow to mount.",
 };
 
 interface Failure {
@@ -41,15 +52,14 @@ export function volumeError(visit: Visit): Draft | undefined {
   const { pod, cluster } = visit;
   const setup = setupOf(visit);
   if (!setup) return undefined;
-  // The sandbox is made after the mounts, so an attempt at it shows that they succeeded.
-  const sandboxAt = latest(setup.events, ({ reason }) => reason === "FailedCreatePodSandBox")?.lastAt;
-  const events = setup.events.filter(({ lastAt }) => lastAt > (sandboxAt ?? -1));
+  const mountedAt = latest(setup.events, ({ reason }) => LATER_STEPS.has(reason))?.lastAt;
+  const events = setup.events.filter(({ lastAt }) => lastAt > (mountedAt ?? -1));
   const claims = pod.spec.claims.flatMap(({ claim }) => cluster.claim(pod.namespace, claim) ?? []);
   const explain = (failure: Failure): Draft => explainFailure(visit, setup, claims, failure);
 
   const reported = unresolvedFailures(visit, events, claims);
   const isVague = ({ message, volume }: Failure): boolean => !volume && VAGUE_FAILURES.test(message);
-  const beforeSandbox = sandboxAt === undefined && pod.sandboxAt === undefined && !pod.statuses.some(hasRun);
+  const beforeSandbox = mountedAt === undefined && pod.sandboxAt === undefined && !pod.statuses.some(hasRun);
   const derived =
     beforeSandbox && visit.state === "Creating" ? claims.flatMap((claim) => fromAttachments(visit, claim) ?? []) : [];
   const drafts = [...reported.filter((failure) => !isVague(failure)), ...derived].map(explain);
@@ -158,7 +168,9 @@ function explainFailure(visit: Visit, { since }: Setup, claims: readonly ClaimRe
     return { type: "ConfigError", cause: config.cause, message, summary, hint, facts: { volume }, since };
   }
 
-  const rows = VOLUME_FAILURES.filter((row) => (attaching || !row.attachOnly) && !(fromDriver && row.notFromDriver));
+  const rows = VOLUME_FAILURES.filter(
+    (row) => !(attaching ? row.mountOnly : row.attachOnly) && !(fromDriver && row.notFromDriver),
+  );
   const row = firstRow(rows, message);
   if (failure.held || row?.cause === "MultiAttach") return multiAttach(visit, title, claim, message, since);
   if (row?.cause === "ReadWriteOncePod") return readWriteOncePod(visit, message, since);
@@ -170,14 +182,13 @@ function explainFailure(visit: Visit, { since }: Setup, claims: readonly ClaimRe
   const says = lacksDriver
     ? `needs ${named("storage driver", driver)}, which is not running on the pod's node`
     : (SAYS[verdict.cause] ?? "cannot be mounted");
-  const why = row
-    ? row.says
-      ? `: ${row.says}`
-      : ""
-    : aside(VAGUE_FAILURES.test(message) ? "it timed out" : lastClauses(message));
+  const isGeneral = verdict.cause === "AttachFailed" || verdict.cause === "MountFailed";
+  const known = (isGeneral ? firstRow(VOLUME_TRAPS, message) : undefined) ?? row;
+  const { why, hint } = known ? { why: known.says ? `: ${known.says}` : "", hint: known.hint } : unrecognised(failure);
   return {
     ...verdict,
     message,
+    hint,
     summary: sentence(`${named("volume", title)} ${says}${why}`),
     command: lacksDriver ? kubectlOn(["describe", "csinode"], [pod.node ?? ""]) : undefined,
     facts: { claim: claim?.name, volume: volume ?? title, driver, laterMessage },
@@ -185,4 +196,10 @@ function explainFailure(visit: Visit, { since }: Setup, claims: readonly ClaimRe
     since,
     ...(verdict.cause === "AttachedElsewhere" && claim && attachedElsewhere(visit, claim, message)),
   };
+}
+
+function unrecognised({ message, attaching }: Failure): { why: string; hint?: string } {
+  return VAGUE_FAILURES.test(message)
+    ? { why: aside("it timed out"), hint: AFTER_TIMEOUT[attaching ? "attach" : "mount"] }
+    : { why: aside(lastClauses(message)) };
 }

@@ -1,5 +1,6 @@
 /** Which of a volume's failures to report: a later, vaguer one must not hide the error that led to it. */
 import type { EventRecord } from "../../resources/records.js";
+import { VOLUME_TRAPS } from "../wordings/traps/volumes.js";
 import { SYMPTOMS, VAGUE_FAILURES, VOLUME_FAILURES } from "../wordings/volumes.js";
 import { latest } from "./pods.js";
 import { firstRow } from "./wording.js";
@@ -10,8 +11,10 @@ const [VAGUE, SYMPTOM, SPECIFIC] = [0, 1, 2];
 export function detailIn(message: string): number {
   const row = firstRow(VOLUME_FAILURES, message);
   if (row) return row.symptom ? SYMPTOM : SPECIFIC;
+  const trap = firstRow(VOLUME_TRAPS, message);
+  if (trap && !trap.symptom) return SPECIFIC;
   if (VAGUE_FAILURES.test(message)) return VAGUE;
-  return SYMPTOMS.test(message) ? SYMPTOM : SPECIFIC;
+  return trap || SYMPTOMS.test(message) ? SYMPTOM : SPECIFIC;
 }
 
 /** The newest of those that tell the most. */

@@ -1,5 +1,7 @@
 /** How the kubelet words a missing piece of configuration, for variables and volumes alike. */
 import { anyOf, type Wording } from "../support/wording.js";
+import { CACHE_NOT_SYNCED } from "./traps/mounts.js";
+import type { Trap } from "./traps/trap.js";
 
 export const CONFIG_ERRORS: readonly Wording<"ConfigError">[] = [
   {
@@ -11,5 +13,15 @@ export const CONFIG_ERRORS: readonly Wording<"ConfigError">[] = [
   {
     cause: "RunAsNonRoot",
     pattern: anyOf(/container has runAsNonRoot and image /, /runAsUser breaks non-root policy/),
+  },
+];
+
+/** For a container's errors that none of the rows above explains. */
+export const CONFIG_TRAPS: readonly Trap[] = [
+  CACHE_NOT_SYNCED,
+  {
+    pattern: /failed to (?:prepare subPath|create subPath directory) for volumeMount /,
+    says: "the kubelet cannot set up one of its subPath mounts",
+    hint: "Only the kubelet's log has the reason. Check that the volume's mount on the node is alive, and that root may create the directory there: a read-only volume or root squash forbids it.",
   },
 ];

@@ -75,6 +75,19 @@ export const PULL_FAILURES: readonly PullWording[] = [
   },
   {
     cause: "Certificate",
+    pattern:
+      /x509: (?:certificate is (?:valid for|not valid for any)|certificate relies on legacy|cannot validate cert)/,
+    says: "the registry's certificate is not for this name",
+    hint: "Pull by a name that the certificate has, or issue one with this name or address. If the message lists an unrelated name, a proxy or an ingress's default certificate answers instead.",
+  },
+  {
+    cause: "Certificate",
+    pattern: /x509: certificate has expired or is not yet valid/,
+    says: "the registry's certificate has expired or is not yet valid",
+    hint: "Compare the times in the message: renew the certificate, or correct the node's clock.",
+  },
+  {
+    cause: "Certificate",
     pattern: anyOf(code("x509"), /tls: (?:failed to verify|bad certificate|certificate required|unknown certificate)/),
   },
   {
@@ -117,6 +130,12 @@ export const PULL_FAILURES: readonly PullWording[] = [
     pattern: anyOf(/cannot be pulled due to configured policy/, /412 \(?Precondition Failed/),
     says: "the registry's policy withholds it, usually over vulnerabilities or a missing signature",
     hint: "Look the image up in the registry: patch or sign it, or ask for an exemption.",
+  },
+  {
+    cause: "Unauthorized",
+    pattern: anyOf(/client with IP \S+ is not allowed access/, /prohibited by organization's policy/),
+    says: "the registry's network rules refuse the node",
+    hint: "Allow the node's network in the registry's firewall or service perimeter, or pull through its private endpoint. Other credentials do not help.",
   },
   // The runtime wraps these in "repository does not exist or may require authorization". They tell which it is.
   {

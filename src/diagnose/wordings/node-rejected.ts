@@ -10,6 +10,11 @@ export const REJECTIONS: readonly Wording<"NodeRejected">[] = [
     says: "it wrote more to local disk than its limit allows",
     hint: "Raise the ephemeral-storage limit or the emptyDir's sizeLimit, or write to a volume.",
   },
+  {
+    cause: "Evicted",
+    pattern: /^Evicted: The node was low on resource: (?:ephemeral-storage|inodes)/,
+    hint: "See what fills the node's disk: images, logs, emptyDirs or containers' own files. It need not be this pod. An ephemeral-storage request makes a pod less likely to be chosen.",
+  },
   { cause: "Evicted", pattern: /^Evicted: / },
   {
     cause: "Evicted",
@@ -27,11 +32,28 @@ export const REJECTIONS: readonly Wording<"NodeRejected">[] = [
     cause: "OutOfResource",
     pattern: anyOf(
       /^OutOf/,
-      /^VolumeAttachmentLimitExceeded: /,
       /no set of running pods found to reclaim/,
       /not enough cpus available/,
       /no NUMA nodes with enough memory/,
     ),
+  },
+  {
+    cause: "OutOfResource",
+    pattern: /^VolumeAttachmentLimitExceeded: /,
+    says: "it has as many volumes as it can attach",
+    hint: "A controller replaces the pod by itself. If this repeats, compare the limit in the node's CSINode with what the machine can really attach.",
+  },
+  {
+    cause: "DeviceAllocation",
+    pattern: /^UnexpectedAdmissionError: .{0,300}(?:GPU is lost|fallen off the bus)/s,
+    says: "it has lost a GPU",
+    hint: "Cordon the node, and look for Xid errors in its kernel log. It needs a reboot, and a repair if this repeats.",
+  },
+  {
+    cause: "DeviceAllocation",
+    pattern: /^UnexpectedAdmissionError: .{0,300}cannot allocate (?:unhealthy|unregistered) devices? /s,
+    says: "its device plugin had reported no healthy device",
+    hint: "After a restart of the node or kubelet, this only means that the pod came before the plugin: delete it, and let a controller replace it. If the node still offers no devices, read the plugin's log.",
   },
   {
     cause: "DeviceAllocation",
@@ -45,8 +67,26 @@ export const REJECTIONS: readonly Wording<"NodeRejected">[] = [
   },
   {
     cause: "Unknown",
+    pattern: /^SysctlForbidden: .{0,300}not (?:allow|white)listed/,
+    says: "it sets a sysctl that the kubelet does not allow",
+    hint: "Drop the sysctl, or add it to allowedUnsafeSysctls on some nodes and select those. The scheduler does not know which nodes allow it.",
+  },
+  {
+    cause: "Unknown",
+    pattern: /^NodeAffinity: /,
+    says: "the node's labels did not match its selector or affinity",
+    hint: "If the node has just restarted, its labels came late: delete this pod, which a controller replaces. Otherwise check for a nodeName that contradicts the selector.",
+  },
+  {
+    cause: "Unknown",
+    pattern: /^NodeShutdown: /,
+    says: "the node was shutting down",
+    hint: "A controller replaces the pod by itself. If the node is up and still refuses pods, restart its kubelet.",
+  },
+  {
+    cause: "Unknown",
     pattern: anyOf(
-      /^(?:UnexpectedAdmissionError|NodeAffinity|NodePorts|NodeName|TaintToleration|NodeShutdown|SysctlForbidden|AppArmor): /,
+      /^(?:UnexpectedAdmissionError|NodePorts|NodeName|TaintToleration|SysctlForbidden|AppArmor): /,
       /^(?:PodOSNotSupported|PodOSSelectorNodeLabelDoesNotMatch|InvalidNodeInfo): /,
       /^\w+: Pod (?:was rejected: |Predicate )/,
     ),

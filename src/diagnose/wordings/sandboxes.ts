@@ -12,7 +12,7 @@ export const SANDBOX_FAILURES: readonly Wording<"SandboxError">[] = [
       /initializing source docker:/,
     ),
     says: "the node cannot pull its sandbox (pause) image",
-    hint: "Check sandbox_image in the runtime's configuration, and that the node can pull it.",
+    hint: "Check the sandbox image in the runtime's configuration, and that the node can pull it. The runtime does so without the pod's pull secrets or the kubelet's credentials.",
   },
   {
     cause: "AddressesExhausted",

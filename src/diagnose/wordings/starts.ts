@@ -1,5 +1,6 @@
 /** How runc, crun and the runtimes word a process that could not be started. The first row that matches decides. */
 import { anyOf, type Wording } from "../support/wording.js";
+import { CONTAINER_TRAPS } from "./traps/runtimes.js";
 
 export const TINY_LIMIT =
   "Raise the memory limit, and check its unit: 512m is half a byte, 512Mi is what is usually meant.";
@@ -29,9 +30,14 @@ export const START_FAILURES: readonly Wording<"CrashLoop">[] = [
     says: "the node does not have its security profile",
     hint: "Install the profile on every node that may run the pod, or correct localhostProfile.",
   },
+  ...CONTAINER_TRAPS.map((trap) => ({ cause: "StartError" as const, ...trap })),
   {
     cause: "StartError",
-    pattern: anyOf(/executable file (?:\S+ |`[^`]*` )?not found/, /exec: "[^"]*": stat /, /no command specified/),
+    pattern: anyOf(
+      /executable file (?:\S+ |`[^`]*` )?not found/,
+      /exec: "[^"]*": stat (?![^:]*: permission denied)/,
+      /no command specified/,
+    ),
     says: "its command is not in the image",
     hint: "Correct the command, or the image. Each argument must be an item of its own in the list.",
   },
@@ -43,7 +49,7 @@ export const START_FAILURES: readonly Wording<"CrashLoop">[] = [
   },
   {
     cause: "StartError",
-    pattern: /exec: "[^"]*": permission denied/,
+    pattern: /exec: "[^"]*": (?:stat [^:]*: )?permission denied/,
     says: "its command is not executable",
     hint: "Make the file executable in the image, for the user that the container runs as.",
   },
@@ -55,7 +61,7 @@ export const START_FAILURES: readonly Wording<"CrashLoop">[] = [
   },
   {
     cause: "StartError",
-    pattern: anyOf(/nvidia-container-cli: /, /unresolvable CDI devices/),
+    pattern: /nvidia-container-cli: /,
     says: "the node cannot hand it its GPU or other device",
     hint: "Check the device's driver and container toolkit on that node, and that the driver is new enough for the image.",
   },

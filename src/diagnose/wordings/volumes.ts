@@ -6,6 +6,8 @@ type VolumeWording = Extract<Verdict, { type: "PVInUse" | "VolumeUnavailable" }>
   readonly pattern: RegExp;
   /** Applies only to attach failures: in a mount failure, the same words are about a folder or a process. */
   readonly attachOnly?: boolean;
+  /** Applies only to mount failures: in an attach failure, the same words are about the driver's controller. */
+  readonly mountOnly?: boolean;
   /**
    * Does not apply to a CSI driver's message, where the words are about its own objects, perhaps in another cluster.
    */
@@ -30,11 +32,24 @@ export const VOLUME_FAILURES: readonly VolumeWording[] = [
   {
     type: "VolumeUnavailable",
     cause: "DriverMissing",
-    pattern: anyOf(
-      /not found in the list of registered CSI drivers/,
-      /CSINode \S+ does not contain driver /,
-      /no volume plugin matched/,
-    ),
+    pattern: anyOf(/not found in the list of registered CSI drivers/, /CSINode \S+ does not contain driver /),
+  },
+  {
+    type: "VolumeUnavailable",
+    cause: "DriverMissing",
+    pattern: /no volume plugin matched/,
+    says: "no plugin knows this kind of volume",
+    hint: "Check the volume's kind. Plugins such as glusterfs, rbd and cephfs have been removed from Kubernetes, and need a CSI driver and a new PersistentVolume. Set the old one to Retain first, or deleting it can erase the data.",
+  },
+  {
+    // Only of the kubelet's own call: a driver that cannot reach a helper of its own wraps the same words.
+    type: "VolumeUnavailable",
+    cause: "DriverMissing",
+    mountOnly: true,
+    pattern:
+      /^[^=]*code = (?:Unavailable|DeadlineExceeded) desc = (?:[\w ,]{0,80}(?:connection|balancer) error: ){1,3}.{0,100}dial unix /,
+    says: "its socket does not answer",
+    hint: "The driver was registered, and has stopped. Check its pod on this node for crashes or an eviction, and read its previous log.",
   },
   {
     type: "VolumeUnavailable",
@@ -57,7 +72,23 @@ export const VOLUME_FAILURES: readonly VolumeWording[] = [
     pattern:
       /AuthorizationFailed|UnauthorizedOperation|(?:Error|RESPONSE|StatusCode[:=]) ?40[13]\b|is not authorized to perform/,
     says: "the storage driver lacks a permission at the provider",
-    hint: "Grant the driver's identity the permission that the message names.",
+    hint: "Check that the driver's controller has the identity that you expect and can log in, then grant it the permission that the message names.",
+  },
+  {
+    type: "PVInUse",
+    cause: "AttachedElsewhere",
+    pattern: anyOf(
+      /Node to be attached \S+ is different from previous spec /,
+      /the volume is currently attached to different node /,
+      /cannot be attached to the node \S+ since it is already attached to /,
+    ),
+    hint: "Look in Longhorn for what holds the volume on the other node: a pod, a backup, or an attachment made by hand. Detach it only once nothing writes to it.",
+  },
+  {
+    type: "PVInUse",
+    cause: "AttachedElsewhere",
+    pattern: /rbd image \S+ is still being used/,
+    hint: "Find the client with rbd status, and stop the pod on that node. If the node is lost, make sure that it is off or fenced first: two writers corrupt the image.",
   },
   {
     type: "PVInUse",
@@ -79,10 +110,7 @@ export const VOLUME_FAILURES: readonly VolumeWording[] = [
   {
     type: "PVInUse",
     cause: "AttachedElsewhere",
-    pattern: anyOf(
-      /rbd image \S+ is still being used/,
-      /attached (?:to|on) (?:a different|different|another|the wrong) /,
-    ),
+    pattern: /attached (?:to|on) (?:a different|different|another|the wrong) /i,
   },
   {
     type: "VolumeUnavailable",
@@ -119,25 +147,11 @@ export const VOLUME_FAILURES: readonly VolumeWording[] = [
   },
   {
     type: "VolumeUnavailable",
-    cause: "MountFailed",
-    pattern: anyOf(/hostPath type check failed/, /" : path "[^"]*" does not exist/),
-    says: "the node does not have that path, or it is of another type",
-    hint: "Create the path on the node, correct the volume's path or type, or select only nodes that have it.",
-  },
-  {
-    type: "VolumeUnavailable",
-    cause: "MountFailed",
-    pattern: anyOf(/you might need a \/sbin\/mount\./, /unknown filesystem type '/),
-    says: "the node cannot mount this kind of file system",
-    hint: "Install the client on the node, such as nfs-common or cifs-utils.",
-  },
-  {
-    type: "VolumeUnavailable",
     cause: "AttachFailed",
     attachOnly: true,
-    pattern: anyOf(/InvalidVolume\.ZoneMismatch/, /not in the same (?:availability )?zone/),
+    pattern: anyOf(/InvalidVolume\.ZoneMismatch/, /not in the same (?:availability[ _])?zone/),
     says: "the disk is in another zone",
-    hint: "Give the PersistentVolume a node affinity for its disk's zone, so that the pod is placed there.",
+    hint: "Select nodes in the disk's zone for the pod. A PersistentVolume made by hand needs a node affinity for that zone.",
   },
   {
     type: "VolumeUnavailable",
@@ -147,27 +161,6 @@ export const VOLUME_FAILURES: readonly VolumeWording[] = [
     symptom: true,
     says: "its driver does not answer",
     hint: "Check that the CSI driver's controller is installed and running, and read its attacher's log.",
-  },
-  {
-    type: "VolumeUnavailable",
-    cause: "MountFailed",
-    pattern: anyOf(/'fsck' found errors on device/, /UNEXPECTED INCONSISTENCY/, /Structure needs cleaning/),
-    says: "its file system is damaged",
-    hint: "Take a snapshot of the disk, then repair it with fsck or xfs_repair while no pod uses it.",
-  },
-  {
-    type: "VolumeUnavailable",
-    cause: "MountFailed",
-    pattern: anyOf(/access denied by server/, /mount error\(13\)/),
-    says: "the file server refuses the node",
-    hint: "Check the share's export rules and credentials, and that they cover this node's address.",
-  },
-  {
-    type: "VolumeUnavailable",
-    cause: "MountFailed",
-    pattern: /mount\.nfs4?: (?:Connection (?:timed out|refused)|No route to host|Failed to resolve server)/,
-    says: "the node cannot reach the file server",
-    hint: "Check the server's name and the firewall. Mounts use the node's own DNS and network, not the cluster's.",
   },
 ];
 
