@@ -26,6 +26,7 @@ rules:
       - persistentvolumeclaims
       - replicationcontrollers
       - resourcequotas
+      - services
     verbs:
       - get
       - list
@@ -37,6 +38,7 @@ rules:
       - replicasets
       - statefulsets
       - daemonsets
+      - controllerrevisions
     verbs:
       - get
       - list

@@ -40,6 +40,7 @@ export function investigated(diagnosis: Diagnosis, context: Context, lookups: Ev
   const inquiry = {
     subject,
     namespace: workload.namespace,
+    workload: workload.ref,
     lookups,
     wasReady,
     rollout: own(of.rollouts, controllerUid),

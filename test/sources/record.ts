@@ -26,7 +26,8 @@ const client = await connect();
 const signal = new AbortController().signal;
 const get = async (path: string, accept: string) => buffer((await client.stream(path, accept, signal)).body);
 const recorded: Record<string, object> = {};
-for (const { group, plural, namespaced } of BUILT_IN_RESOURCES) {
+for (const { group, plural, namespaced, fields } of BUILT_IN_RESOURCES) {
+  if (!fields) continue;
   if (name === "zoo" && !namespaced) continue;
   const base = `${group ? `/apis/${group}` : "/api"}/v1${namespaced ? `/namespaces/${name}` : ""}/${plural}`;
   const path = `${base}?${name === "rich" ? "labelSelector=rich" : ""}`;

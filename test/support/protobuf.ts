@@ -7,7 +7,9 @@ import { BUILT_IN_RESOURCES } from "../../src/resources/index.js";
 type Fields = Record<string, unknown>;
 
 /** The field tables, by resource. */
-export const WANTED_FIELDS = new Map(BUILT_IN_RESOURCES.map(({ resource, fields }) => [resource, fields!]));
+export const WANTED_FIELDS = new Map(
+  BUILT_IN_RESOURCES.flatMap(({ resource, fields }) => (fields ? [[resource, fields]] : [])),
+);
 
 export function encode(fields: Message, object: object): Buffer {
   const writer = protobuf.Writer.create();

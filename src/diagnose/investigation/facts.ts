@@ -54,6 +54,7 @@ export interface Lookups {
 export interface Inquiry {
   readonly subject: PodRecord | Absence;
   readonly namespace: string;
+  readonly workload: WorkloadRef;
   readonly lookups: Lookups;
   readonly wasReady: boolean;
   readonly rollout?: Rollout;

@@ -152,13 +152,24 @@ groups:
             group without (fact, job) (holdup:workload{fact="culprit"} and last_over_time(holdup:confirmed{fact="culprit"}[5m]))
             * on (cluster, namespace, workload_kind, workload) group_left ()
             max by (cluster, namespace, workload_kind, workload) (holdup:workload_severity),
-            "scope", "cluster", "culprit_kind", "registry|node|taint|storageclass|driver|webhook"
+            "scope", "cluster", "culprit_kind", "registry|node|taint|storageclass|driver|webhook|workload"
           )
 
       - record: holdup:culprit_workloads
         expr: |
           count by (cluster, culprit_kind, culprit) (holdup:culprit_workload{scope="cluster"})
           or count without (workload_kind, workload) (holdup:culprit_workload{scope=""})
+
+      # The severity of each stuck workload that is itself a culprit, under its name as one. Its own alert is the page.
+      - record: holdup:culprit_stuck
+        expr: |
+          max by (cluster, culprit_kind, culprit) (
+            label_replace(
+              label_join(holdup:workload_severity, "culprit", "/", "namespace", "workload_kind", "workload"),
+              "culprit_kind", "workload", "", ""
+            )
+          )
+          and on (cluster, culprit_kind, culprit) holdup:culprit_workloads
 
       # Begins with three workloads, and keeps its worst severity until the last has recovered. Were it to end at two,
       # the stragglers of an outage would page their teams just as it is over.
@@ -170,6 +181,7 @@ groups:
             or max without (workload_kind, workload) (holdup:culprit_workload{scope=""})
           )
           and (holdup:culprit_workloads >= 3 or holdup:culprit_workloads and holdup:culprit_severity)
+          unless holdup:culprit_stuck >= max by (cluster, culprit_kind, culprit) (holdup:culprit_workload)
 
       # A release that sees nothing, and, with a namespace, one that none of a release's replicas sees. A release is
       # expected if it is a target, or reported in the last day. A namespace stays blind through a restart.
@@ -225,6 +237,9 @@ groups:
             {{- range printf "max(holdup:workload{fact='ready', %s})" $it | query }}{{ printf "%.0f" .Value }}{{ end -}}
             {{- range printf "max(holdup:workload{fact='desired', %s})" $it | query }} of
             {{ printf "%.0f" .Value }} ready.{{ end -}}
+            {{- $name := printf "%s/%s/%s" $labels.namespace $labels.workload_kind $labels.workload -}}
+            {{- range printf "holdup:culprit_workloads{cluster=%q, culprit_kind='workload', culprit=%q}" $labels.cluster $name | query }} It
+            holds up {{ printf "%.0f" .Value }} other workload{{ if ne .Value 1.0 }}s{{ end }}.{{ end -}}
           command: *status
           runbook: docs/alerts.md#holdupworkloadstuck
 
@@ -279,6 +294,7 @@ groups:
             holdup:culprit_workload{scope="cluster", culprit_kind!="taint"}
               and on (cluster, culprit_kind, culprit) holdup:culprit_severity
             or holdup:culprit_workload{scope=""} and ignoring (workload_kind, workload) holdup:culprit_severity
+            or holdup:culprit_workload <= on (cluster, culprit_kind, culprit) group_left () holdup:culprit_stuck
           )
           and on (cluster, namespace, workload_kind, workload, culprit_kind, culprit) (
             holdup:workload{fact="culprit"} >= on (cluster, job, namespace, workload_kind, workload) group_left ()

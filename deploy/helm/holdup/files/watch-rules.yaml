@@ -8,6 +8,7 @@ namespaced:
       - persistentvolumeclaims
       - replicationcontrollers
       - resourcequotas
+      - services
     verbs:
       - get
       - list
@@ -19,6 +20,7 @@ namespaced:
       - replicasets
       - statefulsets
       - daemonsets
+      - controllerrevisions
     verbs:
       - get
       - list

@@ -1,5 +1,6 @@
 /** Follows a Service with no ready pod, through what its own pods need, to the workload at the root. */
 import type { ObjectRef } from "../../../model/blocker.js";
+import { equal } from "../../../model/equal.js";
 import { kindName } from "../../../resources/kind-names.js";
 import type { ServiceRecord } from "../../../resources/records.js";
 import { mention } from "../../../text/mentions.js";
@@ -88,6 +89,16 @@ export function downBecause(service: ServiceRecord, backends: Down, inquiry: Inq
   ];
   if (!blocker)
     return { ...common, object, evidence, clause: `${lead} yet`, hint: `Wait for ${culprit}, which is starting.` };
+  if (namespace === inquiry.namespace && equal(workload, inquiry.workload)) {
+    const pod = { kind: "Pod", namespace, name: member };
+    return {
+      ...common,
+      evidence,
+      object: pod,
+      clause: `${lead}, because pod ${member} is held up`,
+      hint: `Mend pod ${member} first.`,
+    };
+  }
   // Only readers of that namespace may learn more than the kind of blocker.
   const why =
     summary !== undefined && namespace === inquiry.namespace ? `: ${summary}` : `, which is held up by ${state}.`;
