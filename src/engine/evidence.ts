@@ -11,6 +11,7 @@ import {
   map,
   mergeAll,
   mergeMap,
+  mergeWith,
   NEVER,
   type Observable,
   observeOn,
@@ -93,7 +94,10 @@ export function evidenceSettled(engine: Engine, evidence$: Observable<unknown>):
   return interval(POLL_MS, scheduler).pipe(
     startWith(0),
     filter(() => isSettled(engine)),
-    raceWith(evidence$.pipe(startWith(0), debounceTime(PATIENCE_MS, scheduler)), timer(LONGEST_WAIT_MS, scheduler)),
+    raceWith(
+      evidence$.pipe(mergeWith(NEVER), startWith(0), debounceTime(PATIENCE_MS, scheduler)),
+      timer(LONGEST_WAIT_MS, scheduler),
+    ),
     take(1),
   );
 }

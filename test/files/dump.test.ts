@@ -224,7 +224,7 @@ test("fuzz: where the chunks of a file end makes no difference", () => {
   const split = (sizes: number[]) => {
     const found: unknown[][] = [];
     const note = (...call: unknown[]) => void found.push(call);
-    const splitter = new Splitter({ item: note, document: note, unreadable: note, problem: note });
+    const splitter = new Splitter({ item: note, document: note, unreadable: note, problem: note, log: note });
     for (let at = 0, turn = 0; at < text.length; turn++)
       splitter.write(text.slice(at, (at += sizes[turn % sizes.length]!)));
     splitter.end();

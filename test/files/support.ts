@@ -4,6 +4,7 @@ import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { afterAll } from "vitest";
 import type { Interests } from "../../src/resources/changes.js";
+import { EXCERPT_SCHEMAS } from "../../src/resources/excerpts/index.js";
 import { readInput } from "../../src/sources/files/index.js";
 
 export const NO_INTERESTS: Interests = { customResources: [], annotations: new Set() };
@@ -28,7 +29,7 @@ export async function readPath(path: string, interests = NO_INTERESTS) {
   const warnings: string[] = [];
   const input = await readInput(path, interests, (warning) => warnings.push(warning.replace(`${path}: `, "")));
   const records = input.changes
-    .flatMap(({ change }) => (change.type === "put" ? [change.record] : []))
+    .flatMap(({ change }) => (change.type === "put" && !(change.resource in EXCERPT_SCHEMAS) ? [change.record] : []))
     .sort((a, b) => `${a.type} ${a.name}`.localeCompare(`${b.type} ${b.name}`));
   return { ...input, warnings, records, pods: records.filter((record) => record.type === "pod") };
 }

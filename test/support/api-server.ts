@@ -56,6 +56,8 @@ interface Call {
 
 const RESOURCE_PATH = /^\/(?:api|apis\/([^/]+))\/([^/]+)(?:\/namespaces\/([^/]+)(?=\/))?(?:\/([^/]+))?$/;
 
+const OBJECT_PATH = /\/namespaces\/([^/]+)\/(pods|replicasets|jobs)\/([^/]+)(\/log)?$/;
+
 export class ApiServer {
   readonly store = new Store();
   readonly requests: Request[] = [];
@@ -65,6 +67,8 @@ export class ApiServer {
   readonly denied = new Set<string>();
   /** Other paths, as `POST /apis/...`. A handler gives the JSON body (whose `code` is the status), or passes. */
   readonly routes = new Map<string, (request: Request) => object | undefined | Promise<object>>();
+  /** By `POD/CONTAINER`, with `/previous` after it for the run before. */
+  readonly logs = new Map<string, string>();
   /** The bearer token that is required, if any. */
   token: string | undefined;
   /** Responses that have not ended: open watches, and requests that hang. */
@@ -199,6 +203,8 @@ export class ApiServer {
     if (this.token && headers.authorization !== `Bearer ${this.token}`) return this.refuse(call, { status: 401 });
     const routed = await this.routes.get(`${method} ${path}`)?.(call.request);
     if (routed) return void begin(call, "code" in routed ? Number(routed.code) : 200).end(JSON.stringify(routed));
+    const [, namespace, plural, name, log] = OBJECT_PATH.exec(path) ?? [];
+    if (name) return log ? this.log(call, name) : this.get(call, plural!, namespace!, name);
     if (verb === "probe") return void call.response.end("ok");
     if (this.denied.has(resource)) return this.refuse(call, { status: 403, message: `${resource} is forbidden` });
     const inGroup = this.store.served.filter((served) => new RegExp(`^/apis?/${apiVersionOf(served)}(/|$)`).test(path));
@@ -206,6 +212,21 @@ export class ApiServer {
     if (verb === "discover" && resources.length > 0) return void begin(call).end(JSON.stringify({ resources }));
     if (!resources.some(({ name }) => name === resource)) return this.refuse(call, { status: 404, plain: true });
     return verb === "list" ? this.list(call, fault?.cut) : this.watch(call, fault?.cut);
+  }
+
+  private get(call: Call, plural: string, namespace: string, name: string): void {
+    const object = this.store.list(plural, namespace).find(({ metadata }) => metadata.name === name);
+    if (object) begin(call).end(JSON.stringify(object));
+    else this.refuse(call, { status: 404 });
+  }
+
+  private log(call: Call, pod: string): void {
+    const { container, previous, tailLines, limitBytes } = call.request.query;
+    const log = this.logs.get(`${pod}/${container}${previous === "true" ? "/previous" : ""}`);
+    if (this.denied.has("pods/log")) return this.refuse(call, { status: 403 });
+    if (log === undefined) return this.refuse(call, { status: 400 });
+    const tail = log.split(/(?<=\n)/).slice(-Number(tailLines));
+    call.response.end(tail.join("").slice(0, Number(limitBytes)));
   }
 
   private faultFor(request: Request): Fault | undefined {

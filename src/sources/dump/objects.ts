@@ -12,6 +12,9 @@ const WATCH_TYPES = new Set<unknown>(["ADDED", "MODIFIED", "DELETED", "BOOKMARK"
 /** `jq -s` puts lists in a list; nothing goes deeper than a few levels. */
 const MAX_NESTING = 8;
 
+/** A file of nothing but these is refused, and not taken for a cluster with no members. */
+const EVIDENCE_ONLY = new Set<unknown>(["Service", "ControllerRevision"]);
+
 export class FileObjects implements Sink {
   readonly warnings = new Warnings();
   /** Kinds that were seen and gave no record. */
@@ -111,7 +114,9 @@ export class FileObjects implements Sink {
 
   #add(raw: Raw, line: number, deleted = false): void {
     try {
-      if (this.#dump.add(raw, deleted)) this.#hasRecords = true;
+      const isKept = this.#dump.add(raw, deleted);
+      if (isKept && EVIDENCE_ONLY.has(raw.kind)) this.otherKinds.add(String(raw.kind));
+      else if (isKept) this.#hasRecords = true;
       else if (raw.kind !== "Status") this.#passOver(raw, line);
       else if (raw.status === "Failure")
         this.#incomplete(`the API server answered ${text(raw.reason) ?? "with an error"}`, line);

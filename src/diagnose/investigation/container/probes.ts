@@ -4,7 +4,7 @@ import type { RootCauseReason } from "../../../model/vocabulary.js";
 import type { Probe } from "../../../resources/records.js";
 import { readOutput } from "../../../text/output/index.js";
 import { lengthOf } from "../../support/loops.js";
-import { list } from "../../support/prose.js";
+import { lastClauses, list } from "../../support/prose.js";
 import { rootCause } from "../../support/root-cause.js";
 import { capture } from "../../support/wording.js";
 import type { Conclusion } from "../facts.js";
@@ -21,6 +21,8 @@ const TINY_BUDGET = 10;
 const LONG_TIMEOUT = 10;
 /** The kubelet's grace period, and its jitter. */
 const KILL_TAKES = 60;
+
+const LONGEST_MESSAGE = 300;
 
 interface Failure {
   readonly scene: Scene;
@@ -61,7 +63,8 @@ function fault(
   ...more: readonly (Evidence | undefined)[]
 ): Conclusion {
   const { message } = scene.finding.blocker;
-  const reported: Evidence | undefined = message ? { source: "event", text: message.slice(0, 300) } : undefined;
+  const text = message.length > LONGEST_MESSAGE ? lastClauses(message).slice(0, LONGEST_MESSAGE) : message;
+  const reported: Evidence | undefined = text ? { source: "event", text } : undefined;
   return { says, hint, rootCause: rootCause(reason, undefined, ...more, reported) };
 }
 

@@ -89,7 +89,7 @@ function namedByWords(scene: Scene, words: Words): Conclusion | undefined {
   if (host === undefined || podDetails?.aliases.includes(host)) return undefined;
   const target = finding.blocker.cause !== "Exited" && TELEMETRY.test(host) ? undefined : serviceAt(host, inquiry);
   if (!target) return undefined;
-  const setting = details?.addresses.find((each) => each.host === host);
+  const setting = details?.addresses.findLast((each) => each.host === host);
   const port = words.port ?? setting?.port;
   // The name goes into the summary, and a word that merely stands in a log may be anything.
   const isSurelyMissing =
