@@ -14,15 +14,17 @@ const Q = String.raw`\\?['"\x60]?`;
 
 /** Wordings in which the word can be nothing but a host. The first that matches decides. */
 const CERTAIN = [
+  // urllib3.
+  String.raw`\bhost='${HOST}', port=${PORT}`,
   // Names that were not resolved.
   String.raw`\blookup ${HOST}(?: on |: )`,
   String.raw`\b(?:ENOTFOUND|EAI_AGAIN|getaddrinfo for|server can't find) ${HOST}`,
   String.raw`UnknownHostException: (?:(?:failed|unable) to resolve |no such host is known \()?${Q}${HOST}${Q}(?:$|[:)]| after)`,
   String.raw`(?:host name|bad address|server host|resolve(?: host| address| host address)?|in (?:upstream|resolver)) \\?['"\x60‘]${HOST}${MAYBE_PORT}`,
   String.raw`(?:resolve host:|unknown host|resolution failed for|resolve server|lookup failed for host) ${Q}${HOST}${MAYBE_PORT}`,
-  // libpq, urllib3, MySQL's clients and Java's sockets.
+  // libpq, MySQL's clients and Java's sockets.
   String.raw`server at \\?"${HOST}\\?"(?: \([^)]{1,64}\))?, port ${PORT}`,
-  String.raw`\bhost='${HOST}', port=${PORT}`,
+  String.raw`\(host=${HOST}\)\(port=${PORT}`,
   String.raw`server on '${HOST}${MAYBE_PORT}'`,
   String.raw`(?<![/\w.-])${HOST}\/(?:[\d.]{7,15}|<unresolved>):${PORT}`,
   // A URL that Go or nginx quotes has the name, where the error after it has only the address.
@@ -30,7 +32,7 @@ const CERTAIN = [
   String.raw`\bhost=${HOST}(?: port=${PORT})?(?= user=| database=)`,
   String.raw`\bE(?:CONNREFUSED|TIMEDOUT|HOSTUNREACH|NETUNREACH) (?<host>[\da-f]{0,4}:[\da-f]{0,4}:[\da-f:]{0,32}):${PORT}`,
   String.raw`:${PORT} \(${HOST}\): dial `,
-  String.raw`${HOST}(?: \([\da-f.:]{3,45}\))?,? (?:on )?port ${PORT}`,
+  String.raw`${HOST}${Q}(?: \([\da-f.:]{3,45}\))?,? (?:on )?port:? ?${PORT}`,
   String.raw`\('${HOST}', ${PORT}`,
   String.raw`remote host \(${HOST}\)`,
   String.raw`\/dev\/tcp\/${HOST}\/${PORT}`,
@@ -52,12 +54,14 @@ const WORDINGS = [...CERTAIN, ...LIKELY].map(({ source, isSentence }) => ({
 }));
 
 const NOUN =
-  /^(?:the|an?|it|to|on|at|for|tcp|udp|port|host|server|service|services|database|databases|connections?|dependenc(?:y|ies)|migrations?|lock|leader|leadership|quorum|cluster|config|configuration|secrets?|files?|volumes?|network|dns|input|signal|sync|cache|caches|startup|shutdown|response|data|pods?|nodes?|peers?|primary|master|socket|listen|listening|bind|approval|readiness|sidecar|upstream|broker|remote|error|failed|ready|completion|initiali[sz]ation|certificates?|token|workers?|jobs?|tasks?|clients?|\d{1,9}\w{0,7})$/;
+  /^(?:the|an?|it|to|on|at|for|tcp|udp|port|host|server|service|services|database|databases|connections?|dependenc(?:y|ies)|migrations?|lock|leader|leadership|quorum|cluster|config|configuration|secrets?|files?|volumes?|network|dns|input|signal|sync|caches|startup|shutdown|response|data|pods?|nodes?|peers?|primary|master|socket|listen|listening|bind|approval|readiness|sidecar|upstream|broker|remote|error|failed|ready|completion|initiali[sz]ation|certificates?|token|workers?|jobs?|tasks?|clients?|\d{1,9}\w{0,7})$/;
 const SOURCE_FILE =
   /\.(?:go|java|kt|scala|py|rb|js|mjs|cjs|ts|rs|php|cs|c|cc|cpp|h|ya?ml|json|conf|cfg|sock|pid|txt|lock|log)$/;
 const DNS_NAME = /^(?:[a-z\d_][\w-]{0,62}\.){0,16}[a-z][a-z\d_-]{0,62}$/;
 /** Go names the name server, and how talking to it failed, after the name that it looked up. */
 const NAME_SERVER = /(?<=\blookup \S{1,256} on ).*/;
+
+const DNS_PORT = 53;
 
 export function portOf(digits: string | undefined): number | undefined {
   const port = Number(digits);
@@ -80,7 +84,7 @@ export function addressIn(line: string): Address {
     if (text.search(pattern) < 0) continue;
     for (const { groups } of text.matchAll(pattern)) {
       const [host, port] = [hostOf(groups?.host ?? "", isSentence), portOf(groups?.port)];
-      if (host) return port ? { host, port } : { host };
+      if (host && port !== DNS_PORT) return port ? { host, port } : { host };
     }
   }
   return {};

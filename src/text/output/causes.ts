@@ -5,7 +5,9 @@ import { capped } from "./line.js";
 /** Java's and anyhow's causes, .NET's inner exceptions, and Node's `cause` and `errors`. */
 const INNER =
   /^Caused by: |^ {1,8}---> (?:\(Inner Exception #\d{1,4}\) )?|^ {2,16}(?:\[?(?:cause|original|parent)\]?: )?(?=\w{0,64}Error(?: \[\w{1,64}\])?: )/;
-const UNCAUGHT = /^(?:Exception in thread "[^"]{0,128}" |Unhandled exception\. |Caused by: )/;
+/** What stands before an uncaught exception's name, and the id of a Rust thread, which differs from run to run. */
+const UNCAUGHT =
+  /^(?:Exception in thread "[^"]{0,128}" |Unhandled exception\. |Caused by: )| \(\d{1,10}\)(?= panicked)/;
 /** A chain can be any length, and its ends say the most. */
 const MAX_CAUSES = 12;
 

@@ -3,24 +3,43 @@ import { addressIn } from "./addresses.js";
 import { isRemote } from "./classes.js";
 import type { Entry } from "./entries.js";
 import { type Finding, findingOf } from "./findings.js";
+import { ACCESS } from "./tones.js";
 
-/** How many ordinary lines may follow before the program is taken to have gone on. */
-const REACH: Partial<Record<Finding["role"], number>> = { fatal: 12, error: 5, consequence: 5, warning: 3, wait: 2 };
-const MAX_REACH = 12;
+/** How much progress may follow before the program is taken to have gone on. See `progressOf`. */
+const REACH: Partial<Record<Finding["role"], number>> = { fatal: 24, error: 6, consequence: 6, wait: 4 };
+/** A server that cannot reach its database still logs the probes that it answers between two attempts. */
+const REACH_OF_RETRIES = 8;
+const MAX_REACH = 24;
+/** How much progress may lie between a failure and an earlier one that explains it. */
+const MAX_GAP = 6;
+/** How many earlier failures and waits are looked at for one that explains the last. */
+const LOOK_BACK = 8;
 /** How many entries are read in all. An orderly shutdown of a large Java program logs some dozens. */
 const MAX_ENTRIES = 120;
 
-/** The entries that are not noise, last first, back to the last recovery. Each comes with the ordinary lines after it. */
+/** A bare line may be advice on the error above it, and a request may be a probe. A start is a sure step on. */
+function progressOf({ entry, line }: Finding): number {
+  if (/\b(?:starting|launching)\b/i.test(line)) return 5;
+  return entry.head.logged && !ACCESS.test(line) ? 2 : 1;
+}
+
+/** The failures and waits since the last recovery, last first. Each comes with the progress made after it. */
 function* backwards(entries: readonly Entry[]): Generator<readonly [Finding, number], undefined> {
-  let ordinary = 0;
-  for (let at = entries.length - 1; at >= Math.max(0, entries.length - MAX_ENTRIES) && ordinary <= MAX_REACH; at--) {
+  let progress = 0;
+  for (let at = entries.length - 1; at >= entries.length - MAX_ENTRIES && progress <= MAX_REACH; at--) {
     const entry = entries[at];
     if (!entry) return;
     const finding = findingOf(entry, entries[at - 1]);
     if (finding.role === "recovery") return;
-    if (finding.role === "ordinary") ordinary++;
-    else if (finding.role !== "noise") yield [finding, ordinary];
+    if (finding.role === "ordinary") progress += progressOf(finding);
+    else if (finding.role !== "noise") yield [finding, progress];
   }
+}
+
+/** A warning stops a program only when it is about something that the program keeps trying to reach. */
+function stillHolds({ role, wording }: Finding, progress: number): boolean {
+  if (role !== "fatal" && isRemote(wording?.reason)) return progress <= REACH_OF_RETRIES;
+  return role !== "warning" && progress <= (REACH[role] ?? 0);
 }
 
 /** A wait for one host that follows a failure to reach another means that the program got past the first. */
@@ -30,33 +49,36 @@ function isSamePeer(wait: Finding, failure: Finding): boolean {
   return awaited.split(".")[0] === failed.split(".")[0];
 }
 
-/** How many failures and waits before the last are looked at for a better one. */
-const LOOK_BACK = 8;
+/** Whether `earlier` says why `last` came about. Undefined where an entry further up still might. */
+function explains(earlier: Finding, last: Finding): boolean | undefined {
+  const { role, wording } = earlier;
+  if (last.role === "wait") {
+    if (role === "wait") return isSamePeer(last, earlier) ? undefined : false;
+    // A loop also waits for ever when its check cannot be run.
+    return (isRemote(wording?.reason) || wording?.reason === "CommandNotFound") && isSamePeer(last, earlier);
+  }
+  // What fails after a fatal error fails because of it.
+  if (role === "fatal") return true;
+  if (last.role === "consequence" && (role === "error" || (role === "warning" && wording))) return true;
+  return undefined;
+}
 
 export function decide(entries: readonly Entry[]): Finding | undefined {
-  let best: Finding | undefined;
-  let [since, looked] = [0, 0];
-  for (const [finding, ordinary] of backwards(entries)) {
-    const { role, wording } = finding;
-    const isRetried = isRemote(wording?.reason);
-    const isFailure = role === "fatal" || role === "error";
-    if (best && (++looked > LOOK_BACK || ordinary - since > 3)) break;
-    if (!best) {
-      // A warning stops a program only when it is about something that the program keeps trying to reach.
-      if (ordinary > (REACH[role] ?? 0) || (role === "warning" && !isRetried)) continue;
-      if (role === "fatal" || (isFailure && wording)) return finding;
-      [best, since] = [finding, ordinary];
-    } else if (best.role === "consequence") {
-      if (isFailure || (role === "warning" && wording)) return { ...finding, related: [...finding.related, best.line] };
-      if (role === "wait") best = { ...best, related: [...best.related, finding.line] };
-    } else if (role === "fatal" && best.role !== "wait") {
-      // What fails after a fatal error fails because of it.
-      return finding;
-    } else if (best.role === "wait") {
-      if (isRetried && isSamePeer(best, finding)) return { ...finding, related: [...finding.related, best.line] };
-      if (role !== "wait")
-        return isFailure && isSamePeer(best, finding) && ordinary === since && wording ? finding : best;
+  let last: Finding | undefined;
+  let since = 0;
+  // The lines between the two, which may name the peer or the port.
+  const passed: string[] = [];
+  for (const [finding, progress] of backwards(entries)) {
+    if (!last) {
+      if (!stillHolds(finding, progress)) continue;
+      if (finding.role === "fatal") return finding;
+      [last, since] = [finding, progress];
+    } else {
+      const isCause = passed.length > LOOK_BACK || progress - since > MAX_GAP ? false : explains(finding, last);
+      if (isCause) return { ...finding, related: [...finding.related, ...passed] };
+      if (isCause === false) break;
     }
+    passed.push(finding.role === "wait" || finding.role === "consequence" ? finding.line : "");
   }
-  return best;
+  return last?.role === "consequence" ? { ...last, related: [...last.related, ...passed] } : last;
 }

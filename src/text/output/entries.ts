@@ -22,7 +22,7 @@ export const FRAME = anyOf(
 export const EXCEPTION =
   /^(?:Exception in thread |Unhandled exception\. |(?:Uncaught )?(?:[\w$]{1,64}\.){0,12}[\w$]{0,64}(?:Exception|Error)(?: [[(]\w{1,64}[\])])?(?::|$))/;
 const GO_FILE = /^\s{1,8}\S{1,512}\.(?:go|s):\d/;
-const CONTINUATION = /^(?:Caused by:|Next [\w\\]{1,128}: |[}\])]{1,2}[,;]?$)/;
+const CONTINUATION = /^(?:Caused by:|Emitted 'error' event |Next [\w\\]{1,128}: |[}\])]{1,2}[,;]?$)/;
 const TRACEBACK = /Traceback \(most recent call last\):$|^ {2}File "[^"]{1,512}", line \d/;
 export const CHAINED = /^(?:During handling of the above exception|The above exception was the direct cause)/;
 const USAGE = /^(?:usage|flags|options|global flags|available commands)\b[^:]{0,80}:/i;

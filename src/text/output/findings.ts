@@ -1,9 +1,23 @@
 /** Says of one entry what part it plays, and which of its lines tells the most. */
 import { causesOf } from "./causes.js";
-import { isRemote, type Wording, wordingOf } from "./classes.js";
+import { wordingOf } from "./classes.js";
 import { type Entry, EXCEPTION, FRAME } from "./entries.js";
 import type { Level } from "./line.js";
-import { ACCESS, CONSEQUENCE, CRASH, EPILOGUE, FAILURE, NOISE, RECOVERY, SESSION, SURVIVED, WAIT } from "./tones.js";
+import {
+  ACCESS,
+  CONSEQUENCE,
+  CRASH,
+  EPILOGUE,
+  FAILURE,
+  IDLE,
+  NOISE,
+  RECOVERY,
+  SESSION,
+  SURVIVED,
+  WAIT,
+  WARNING,
+} from "./tones.js";
+import type { Wording } from "./wordings/wording.js";
 
 export interface Finding {
   /** A `consequence` is a failure that follows from another. A `warning` may or may not have been survived. */
@@ -43,23 +57,18 @@ function levelOf({ head, form }: Entry, before: Entry | undefined): Level | unde
   return isLogged ? "warning" : "error";
 }
 
-function roleOf(line: string, level: Level | undefined, wording: Wording | undefined, entry: Entry): Finding["role"] {
-  const isTrace = entry.form !== "line";
-  if (level !== "fatal" && SURVIVED.test(line) && (!isTrace || level === "warning")) return "ordinary";
+function roleOf(line: string, stated: Level | undefined, wording: Wording | undefined, entry: Entry): Finding["role"] {
+  const soundsBad = wording !== undefined || FAILURE.test(line);
+  const level = stated ?? (soundsBad ? (WARNING.test(line) ? "warning" : "error") : "info");
+  if (level !== "fatal" && (entry.form === "line" || level === "warning") && SURVIVED.test(line)) return "ordinary";
   if (level === "fatal" || level === "error") return !wording && CONSEQUENCE.test(line) ? "consequence" : level;
-  if (level === "warning" && (wording || FAILURE.test(line))) return "warning";
-  // Programs that retry often log each failed attempt as information. A refused login there is a client's.
-  if (level === "info" && isRemote(wording?.reason) && wording?.reason !== "LoginRefused") return "warning";
-  if (level === undefined && /^warning\b/i.test(line)) return wording ? "warning" : "ordinary";
-  if (level === undefined && (wording || FAILURE.test(line)))
-    return !wording && CONSEQUENCE.test(line) ? "consequence" : "error";
-  if (
-    WAIT.test(line) &&
-    !/\bwaiting for (?:\w{1,16} )?(?:connections|requests|messages|jobs|tasks|events|work)\b/i.test(line)
-  )
-    return "wait";
-  if (NOISE.test(line)) return "noise";
-  return RECOVERY.test(line) && !FAILURE.test(line) ? "recovery" : "ordinary";
+  // Failed attempts are often logged as information, and so is PostgreSQL's failure to bind. A refused login there is
+  // one of the program's own clients.
+  const isAttempt = wording && wording.reason !== "LoginRefused" && (FAILURE.test(line) || WAIT.test(line));
+  if (level === "warning" ? wording : isAttempt) return "warning";
+  if (WAIT.test(line) && !IDLE.test(line)) return "wait";
+  if (NOISE.test(line) || (level === "warning" && soundsBad)) return "noise";
+  return !soundsBad && RECOVERY.test(line) ? "recovery" : "ordinary";
 }
 
 export function findingOf(entry: Entry, before: Entry | undefined): Finding {

@@ -17,6 +17,8 @@ const LAYOUTS: readonly RegExp[] = [
   /^\d{1,10}:[MCSX] \d\d \w{3} \d{4} [\d:.]{8,12} [-.*#] (?<rest>.*)/,
   // Spring Boot.
   /^(?<level>[A-Z]{4,5}) (?:\[[^\]]{0,128}\] )?\d{1,10} --- (?:\[[^\]]{0,128}\] ){1,3}\S{1,128} {1,40}:(?<rest>.*)/,
+  // etcd before 3.5.
+  /^(?<level>[CEWNID]) \| (?<rest>.*)/,
   // Ruby's Logger.
   /^[DIWEF], \[[^\]]{1,64}\] {1,2}(?<level>[A-Z]{4,5}) -- [^:]{0,64}: (?<rest>.*)/,
   // logrus on a terminal.

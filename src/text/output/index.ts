@@ -4,7 +4,7 @@ import { addressAmong, takenPortAmong } from "./addresses.js";
 import { isRemote } from "./classes.js";
 import { cleanOutputLine, redacted } from "./clean.js";
 import { decide } from "./decide.js";
-import { toEntries } from "./entries.js";
+import { type Entry, toEntries } from "./entries.js";
 import { type Finding, wholeText } from "./findings.js";
 import { readLine } from "./formats.js";
 import { listensIn } from "./listens.js";
@@ -15,27 +15,36 @@ export { cleanOutputLine };
 
 /** Where a line with no class may still name what the program needs. */
 const ABOUT_A_PEER = /\b(?:connect|dial|reach|wait|unavailable|not (?:ready|available)|timed? ?out|link failure)/i;
+/** Go names the socket's own end, whose port is new on each attempt. */
+const SOURCE_ADDRESS = /(?<=(?:tcp|udp) )[\da-f.:[\]]{1,64}->/g;
 /** Redacting is the dearest step, and the peer is named near the cause. */
 const MAX_RELATED = 6;
 
-function peerOf({ role, line, wording, related, entry }: Finding): Pick<Output, "host" | "port" | "server"> {
+function peerOf({ role, line, wording, related, entry }: Finding, next = ""): Pick<Output, "host" | "port" | "server"> {
   const reason = wording?.reason;
-  if (reason === "PortInUse") return { port: takenPortAmong([line, ...related]) };
+  // PostgreSQL names the port only in the hint that follows.
+  if (reason === "PortInUse") return { port: takenPortAmong([line, ...related, next.startsWith("HINT:") ? next : ""]) };
   if (reason === "PermissionDenied" && line.includes("is forbidden: User")) return { server: "the Kubernetes API" };
   if (reason ? !isRemote(reason) : role !== "wait" && !ABOUT_A_PEER.test(line)) return {};
   // Hosts are read from redacted text, so that no part of a secret can become one.
-  const address = addressAmong([line, ...related.slice(0, MAX_RELATED)].map(redacted));
+  const address = addressAmong([...new Set([line, ...related])].filter(Boolean).slice(0, MAX_RELATED).map(redacted));
   return { ...address, server: serverAmong([line, related.join("\n"), wholeText(entry)]) };
 }
 
-function describe(finding: Finding): Output {
-  const { role, line, wording } = finding;
+function describe(finding: Finding, entries: readonly Entry[]): Output {
+  const { role, line, wording, entry } = finding;
   return {
-    line: cleanOutputLine(line),
+    line: cleanOutputLine(line.replace(SOURCE_ADDRESS, "")),
     tone: role === "wait" ? "wait" : "failure",
-    ...(role === "wait" ? {} : { reason: wording?.reason, connection: wording?.connection }),
-    ...peerOf(finding),
+    reason: wording?.reason,
+    connection: wording?.connection,
+    ...peerOf(finding, entries[entries.indexOf(entry) + 1]?.head.text),
   };
+}
+
+function withoutUndefined(output: Output): Output {
+  const fields = Object.entries<unknown>({ ...output }).filter(([, value]) => value !== undefined);
+  return { line: output.line, tone: output.tone, ...Object.fromEntries(fields) };
 }
 
 /** Reads a termination message, the end of a log or a probe's output. Blank text gives nothing. */
@@ -46,10 +55,9 @@ export function readOutput(text: string): Output | undefined {
   const entries = toEntries(lines);
   const finding = decide(entries);
   const output: Output = finding
-    ? describe(finding)
+    ? describe(finding, entries)
     : { line: cleanOutputLine(readLine(last).text || last), tone: "neutral" };
-  const fields = Object.entries<unknown>({ ...output, listens: listensIn(entries) }).filter(
-    ([, value]) => value !== undefined,
-  );
-  return { line: output.line, tone: output.tone, ...Object.fromEntries(fields) };
+  // Many programs announce a port before they bind it.
+  const listens = listensIn(entries).filter(({ port }) => output.reason !== "PortInUse" || port !== output.port);
+  return withoutUndefined({ ...output, listens: listens.length > 0 ? listens : undefined });
 }

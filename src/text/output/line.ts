@@ -30,10 +30,10 @@ export function anyOf(first: RegExp, ...others: RegExp[]): RegExp {
 }
 
 const LEVELS: readonly (readonly [Level, RegExp])[] = [
-  ["fatal", /^(?:f|fata|fatal|ftl|d?panic?|crit|critical|emerg|emergency|alert)$/i],
+  ["fatal", /^(?:c|f|fata|fatal|ftl|d?panic?|crit|critical|emerg|emergency|alert)$/i],
   ["error", /^(?:e|err|erro|error|eror|severe|fail)$/i],
   ["warning", /^(?:w|warn|warning|wrn)$/i],
-  ["info", /^(?:i|d\d?|inf|info|information|notice|note|system|log|debug?|dbug|dbg|trace|trce|trc|verbose|fine)$/i],
+  ["info", /^(?:i|n|d\d?|inf|info|information|notice|note|system|log|debug?|dbug|dbg|trace|trce|trc|verbose|fine)$/i],
 ];
 
 export function levelNamed(name: string): Level | undefined {

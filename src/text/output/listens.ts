@@ -9,7 +9,7 @@ const ANNOUNCES =
   /\b(?:listen(?:ing|s)?|serving|running (?:on|at|mode)|started|starting (?:\w{1,16} ){0,2}server|ready for connections)\b/i;
 /** A failed attempt, another protocol, a debugger, or a peer's address. */
 const OTHER =
-  /\b(?:fail|error|cannot|can't|could not|unable|not |in use|denied|udp|debugger|dt_socket|connect(?:ing|ed)? to|stopp|upstream|client)/i;
+  /\b(?:fail|error|cannot|can't|could not|unable|not |in use|denied|udp|debugger|dt_socket|connect(?:ing|ed)? to|stopp|upstream|client|another)/i;
 const ADDRESS = String.raw`(?<host>\[[\da-f:]{2,45}\]|[\w.*+-]{0,64}|::)`;
 const PORT = String.raw`(?<port>\d{2,5})(?![\w:]|\.\d)`;
 const WORDINGS = [
@@ -24,7 +24,7 @@ const LOOPBACK = /^(?:127(?:\.\d{1,3}){3}|\[?::1\]?)$/;
 /** Servers that print the address they bound. Others print a link for a developer to click, whatever they bound. */
 const PRINTS_BOUND = /Now listening on: |Development Server \(/;
 
-export function listensIn(entries: readonly Entry[]): Output["listens"] {
+export function listensIn(entries: readonly Entry[]): NonNullable<Output["listens"]> {
   const ports = new Map<number, boolean>();
   let isOnAll = false;
   for (const { head, body, form } of entries) {
@@ -35,9 +35,11 @@ export function listensIn(entries: readonly Entry[]): Output["listens"] {
       const { host = "", port: digits } = WORDINGS.map((wording) => wording.exec(line)).find(Boolean)?.groups ?? {};
       const port = portOf(digits);
       if (!port || (ports.size >= MAX_PORTS && !ports.has(port))) continue;
+      // A name is a peer's unless the line says that it listens there, and a number is an hour.
+      if (/^\d+$/.test(host) || (/^(?!localhost$)[a-z]/i.test(host) && !/listen|serving/i.test(line))) continue;
       const isLoopback = LOOPBACK.test(host) || (host === "localhost" && PRINTS_BOUND.test(line));
       ports.set(port, isLoopback && !isOnAll && (ports.get(port) ?? true));
     }
   }
-  return ports.size > 0 ? [...ports].map(([port, loopback]) => (loopback ? { port, loopback } : { port })) : undefined;
+  return [...ports].map(([port, loopback]) => (loopback ? { port, loopback } : { port }));
 }

@@ -3,10 +3,10 @@ import { withoutControls } from "../redact.js";
 import { REDACTED } from "../secrets/rule.js";
 
 const MAX_LENGTH = 256 << 10;
+const MAX_LINES = 2000;
 /** The kubelet keeps 2,048 bytes of a log as a termination message. Shorter text was not cut. */
 const MIN_CUT_LENGTH = 2000;
 
-// eslint-disable-next-line no-control-regex -- finding control characters is the point
 const HAS_CONTROLS = /[^\t\u0020-\u007e]/;
 /** How lines begin: a time, a level, JSON, an indented frame, a sentence, or a name and a colon. */
 const WHOLE =
@@ -20,7 +20,8 @@ function plain(line: string): string {
 export function splitLines(text: string): string[] {
   const lines = text
     .slice(-MAX_LENGTH)
-    .split(/[\r\n]/)
+    .split(/[\r\n]+/)
+    .slice(-MAX_LINES)
     .map(plain)
     .filter(Boolean);
   const [first] = lines;

@@ -13,6 +13,10 @@ const PROSE = String.raw`(?:YES\)|NO\)|(?:is|not|no|missing|required|parameter|u
 const VALUE = String.raw`(?:"[^"\\]*"(?=[ ,;})\]]|$)|'[^'\\]*'(?=[ ,;})\]]|$)|[^\s"'\\]+?(?=[ ;&][a-z_]{2,24}=)|.+)`;
 
 const NAMED: readonly Rule[] = [
+  // In a URL's query a value is escaped, so its end is certain.
+  rule(String.raw`([?&][\w.-]{0,64}${SECRET}=)(?!\[redacted\])[^\s&"]+`, after),
+  // Redis, which repeats the line of its configuration that it cannot read.
+  rule(String.raw`(^>>> |\b(?:requirepass|masterauth) )(?!\[redacted\]$).+`, after),
   rule(String.raw`(${SECRET}(?:${QUOTE})?\]? ?(?:=>|:=|=) ?)(?! ?\[redacted\]| ?$)${VALUE}`, after),
   rule(
     String.raw`(${SECRET}(?:${QUOTE}\]? ?)?: ?)(?! ?(?:\[redacted\]|${PROSE}|$)|\d{2,5}\b(?:[:/ ]|$))${VALUE}`,
@@ -57,11 +61,12 @@ const LOGINS: readonly Rule[] = [
   rule(String.raw`(:\/\/)(.*)`, (match, lead, rest) => {
     const at = rest.lastIndexOf("@");
     const isLogin = at > 0 && !/^[\w.-]+(?::\d{1,5}(?=[/\s"',:]))?[/\s"',]|^[\w.-]+:\d{1,5}: /.test(rest);
-    if (isLogin) return lead + REDACTED + rest.slice(at);
+    // A token with a slash in it looks like a host and a path, but hosts have no capitals and paths seldom end in a host.
+    if (isLogin || /^[a-z\d+]{0,64}[A-Z][\w+]{0,64}\/\S{0,256}@/.test(rest)) return lead + REDACTED + rest.slice(at);
     // With its end cut off, a login looks like a host whose port is no number.
     return match
       .replace(/(:\/\/)[^\s/@]{1,512}@(?=[^\s@]*(?:\s|$))/g, `$1${REDACTED}@`)
-      .replace(/(:\/\/[\w.-]{0,64}:)(?![\d\s[$%{<"']|$)\S+/g, `$1${REDACTED}`);
+      .replace(/(:\/\/[\w.-]{0,64}:)(?!\d{1,5}(?:[/?"'`,;:)\]>\\\s]|\.(?!\w)|$)|[\s[$%{<"']|$)\S+/g, `$1${REDACTED}`);
   }),
   // With no scheme, or taken for a host: user:password@host, user/password@host, and "end-of-password@host".
   rule(String.raw`(?<![^\s"'(=])(?!\S{0,512}:\/\/)[\w.-]{0,64}[:/][^\s"']{1,256}@(?!sha\d)(?=[a-z\d[(])`, (match) =>
@@ -99,7 +104,7 @@ const COMMAND_LINES: readonly Rule[] = [
 ];
 
 const REJECTS =
-  /invalid|pars(?:e|ing)|malformed|illegal|unexpected|unrecogni[sz]ed|conver(?:t|sion)|unmarshal|decod|deseriali|not (?:a )?valid|input string|\bcast\b|correct format|\bexpected\b|must be|bad value|unsupported|\bvalue\b/i;
+  /invalid|pars(?:e|ing)|malformed|illegal|unexpected|unrecogni[sz]ed|conver(?:t|sion)|unmarshal|decod|deseriali|not (?:a )?valid|input string|\bcast\b|correct format|\bexpected\b|must be|bad value|unsupported|\bvalue:? \\?["'`]/i;
 /** Words after which a quoted string is a name, not a value. */
 const NAMES =
   /\b(?:field|property|placeholder|variable|var|option|flag|directive|parameter|argument(?= ['"]-)|column|table|name|user|file|directory|module|class|type|attribute|bean|section|under|at|thread|for|resource|group|namespace|Get|Post|called):? $/i;
@@ -126,17 +131,21 @@ const REJECTED: readonly Rule[] = [
     );
   }),
   rule(
-    String.raw`(\binput_value=|\b(?:invalid|illegal|bad) (?:value|input|argument)(?: for \S{1,64})?: |\bValue: |, got:? |\bReceived:? )(?!\\?["'\x60]?\[redacted\]|${PROSE}|\d{1,6}\b).+`,
+    String.raw`(\binput_value=|\b(?:invalid|illegal|bad) (?:value|input|argument)(?: for \S{1,64})?: |(?<!\x60 )\bValue: |, got:? |\bReceived:? )(?!\\?["'\x60]?\[redacted\]|${PROSE}|\d{1,6}\b).+`,
     after,
   ),
 ];
 
 const WORDS = /[A-Z]?[a-z]{3,}|[A-Z]{4,}(?![a-z])/g;
+/** Abbreviations that class names are full of. */
+const ABBREVIATIONS = /Https?\d{0,2}|HTTPS?|Jdbc|JDBC|Grpc|X509|Base64|Log4j|Slf4j|SSL|SQL|TLS/g;
 
 /** People's names are mostly made of words that have vowels, and generated ones are not. */
 function isRandom(word: string): boolean {
   if (/^\d+$/.test(word)) return word.length >= 24;
-  const spoken = (word.match(WORDS) ?? []).filter((part) => /[aeiouy]/i.test(part) && !/[^aeiouy]{6}/i.test(part));
+  const spoken = (word.replace(ABBREVIATIONS, "Word").match(WORDS) ?? []).filter(
+    (part) => /[aeiouy]/i.test(part) && !/[^aeiouy]{6}/i.test(part),
+  );
   return (
     spoken.join("").length < word.replace(/[/_-]/g, "").length * 0.55 ||
     (/^[^\W_]+$/.test(word) && (word.match(/\d+/g) ?? []).length >= 3)
