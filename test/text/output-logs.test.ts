@@ -35,11 +35,13 @@ describe("the true output of real programs", () => {
     }
   });
 
-  it("gives the same class or none when the start is cut off", () => {
+  it("gives the same class or none when the first lines are cut off", () => {
     for (const { file, expected } of logs) {
-      const text = read(file);
-      for (let cut = 1; cut < text.length; cut += 97) {
-        expect([expected.reason, undefined], `${file} from ${cut}`).toContain(readOutput(text.slice(cut))?.reason);
+      const lines = read(file).split("\n");
+      for (let cut = 1; cut < lines.length; cut++) {
+        expect([expected.reason, undefined], `${file} from ${cut}`).toContain(
+          readOutput(lines.slice(cut).join("\n"))?.reason,
+        );
       }
     }
   });

@@ -33,13 +33,16 @@ const CERTAIN = [
   String.raw`\bE(?:CONNREFUSED|TIMEDOUT|HOSTUNREACH|NETUNREACH) (?<host>[\da-f]{0,4}:[\da-f]{0,4}:[\da-f:]{0,32}):${PORT}`,
   String.raw`:${PORT} \(${HOST}\): dial `,
   String.raw`${HOST}${Q}(?: \([\da-f.:]{3,45}\))?,? (?:on )?port:? ?${PORT}`,
-  String.raw`\('${HOST}', ${PORT}`,
+  String.raw`Connecting to ${HOST} \([^)]{1,256}\)\|[^|]{1,64}\|:${PORT}`,
+  String.raw`^nc: ${HOST} \([\d.]{7,15}:${PORT}`,
   String.raw`remote host \(${HOST}\)`,
   String.raw`\/dev\/tcp\/${HOST}\/${PORT}`,
   String.raw`\b[a-z]{2,16}:\/\/(?:[^\s/]{0,256}@)?${HOST}${MAYBE_PORT}`,
   String.raw`(?:\b(?:tcp[46]?|to|at|for|on|host|reach|server|address|addr|endpoint|target|refused|failed|E[A-Z]{7,11}):?[ =]{1,2}[[(/]?${Q}|^|\(|: )${HOST}:${PORT}(?!:in |:\d)`,
   String.raw`\bhost=${Q}${HOST}${Q}(?:,? port=${PORT})?`,
   String.raw`(?:^|: )${HOST}: (?:Name or service not known|Temporary failure in name|Name does not resolve)`,
+  String.raw`\('${HOST}', ${PORT}`,
+  String.raw`\bconnect\(.{0,16} ${HOST}:${PORT}`,
 ].map((source) => ({ source, isSentence: false }));
 
 /** Sentences in which the word may as well be a noun. */

@@ -67,7 +67,13 @@ export function causesOf({ head, body, form }: Entry): string[] {
   if (form === "report") return ofReport(body);
   const own = ofChain(head.text, body).slice(0, MAX_CAUSES);
   const inner = toEntries(head.trace?.filter((line) => line.trim()) ?? []).at(-1);
-  if (!inner || inner.form === "line") return head.trace?.length ? message(head.text, head.trace.slice(0, 3)) : own;
+  if (!inner || inner.form === "line")
+    return head.trace?.length
+      ? message(
+          head.text,
+          head.trace.slice(0, 4).filter((line) => !head.text.includes(line)),
+        )
+      : own;
   // Go's loggers attach frames with no message.
   if (inner.form === "frames" && !EXCEPTION.test(inner.head.text)) return own;
   const traced = causesOf({ ...inner, head: { text: inner.head.text, logged: false } });

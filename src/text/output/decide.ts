@@ -38,7 +38,7 @@ function* backwards(entries: readonly Entry[]): Generator<readonly [Finding, num
 
 /** A warning stops a program only when it is about something that the program keeps trying to reach. */
 function stillHolds({ role, wording }: Finding, progress: number): boolean {
-  if (role !== "fatal" && isRemote(wording?.reason)) return progress <= REACH_OF_RETRIES;
+  if (role !== "fatal" && (isRemote(wording?.reason) || wording?.server)) return progress <= REACH_OF_RETRIES;
   return role !== "warning" && progress <= (REACH[role] ?? 0);
 }
 
@@ -49,6 +49,20 @@ function isSamePeer(wait: Finding, failure: Finding): boolean {
   return awaited.split(".")[0] === failed.split(".")[0];
 }
 
+const COMMON = /^(?:error|fatal|panic|failed|cannot|could|unable|with|from|that|this)$/;
+const wordsOf = (line: string): string[] =>
+  (line.toLowerCase().match(/[a-z]{4,}/g) ?? []).filter((word) => !COMMON.test(word));
+
+/** A sentence with no class, and no value or error quoted in it, may only sum up the error just above. */
+function isSummary({ wording, line }: Finding): boolean {
+  return !wording && /^(?:\W{0,2}\w{1,16}\W{0,2}:? )?[\w ,.'-]{1,160}$/.test(line);
+}
+
+function isAboutTheSame(summary: Finding, error: Finding): boolean {
+  const words = new Set(wordsOf(summary.line));
+  return isSummary(summary) && error.wording !== undefined && wordsOf(error.line).some((word) => words.has(word));
+}
+
 /** Whether `earlier` says why `last` came about. Undefined where an entry further up still might. */
 function explains(earlier: Finding, last: Finding): boolean | undefined {
   const { role, wording } = earlier;
@@ -57,6 +71,8 @@ function explains(earlier: Finding, last: Finding): boolean | undefined {
     // A loop also waits for ever when its check cannot be run.
     return (isRemote(wording?.reason) || wording?.reason === "CommandNotFound") && isSamePeer(last, earlier);
   }
+  if (role === "error" && isAboutTheSame(last, earlier)) return true;
+  if (last.role === "fatal") return false;
   // What fails after a fatal error fails because of it.
   if (role === "fatal") return true;
   if (last.role === "consequence" && (role === "error" || (role === "warning" && wording))) return true;
@@ -71,7 +87,7 @@ export function decide(entries: readonly Entry[]): Finding | undefined {
   for (const [finding, progress] of backwards(entries)) {
     if (!last) {
       if (!stillHolds(finding, progress)) continue;
-      if (finding.role === "fatal") return finding;
+      if (finding.role === "fatal" && !isSummary(finding)) return finding;
       [last, since] = [finding, progress];
     } else {
       const isCause = passed.length > LOOK_BACK || progress - since > MAX_GAP ? false : explains(finding, last);

@@ -4,7 +4,7 @@ import { readStructured } from "./structured.js";
 
 const CLOCK = String.raw`\d\d?:\d\d:\d\d(?:[.,:]\d{1,9})?(?: ?(?:Z|[+-]\d\d:?\d\d|UTC|[A-Z]{1,3}T|[AP]M)\b){0,2}`;
 const DAY = String.raw`\d{2,4}[-/.]\d\d[-/.]\d{2,4}(?:[T_]| - | {1,2})|\d\d[-/ ][A-Z][a-z]{2}[-/ ]\d{4}[ :]|(?:[A-Z][a-z]{2},? ){1,2} ?\d\d?,? (?:\d{4} )?`;
-const TIME = String.raw`\[?(?:(?:${DAY})?${CLOCK}(?: \d{4}\b)?|1\.\d{6,16}e\+09|1\d{9}\.\d{1,9})\]?:?`;
+const TIME = String.raw`\[?(?:(?:${DAY})?${CLOCK}(?: \d{4}\b)?|1\.\d{6,16}e\+09|1\d{9}(?:\.\d{1,9}|(?=: )))\]?:?`;
 const LEADING_TIME = new RegExp(String.raw`^(?:${TIME}(?:\s{0,8}[-|] |\s{0,8})){1,2}`);
 /** A time that follows a level or a program's name. */
 const SECOND_TIME = new RegExp(String.raw`^(\[?[A-Za-z]{1,16} {0,2}[\]:]?) {1,4}${TIME}`);
@@ -27,13 +27,13 @@ const LAYOUTS: readonly RegExp[] = [
 
 /** Process and thread ids, as PostgreSQL and gunicorn, MySQL, nginx, HAProxy and Envoy write them. */
 const IDS =
-  /^\[\d{1,10}\] ?|^\d{1,10} (?=\[)|(?<=^\[[a-z]{4,6}\]) \d{1,10}#\d{1,10}:(?: \*\d{1,12})?|(?<=^\[[A-Z]{5,7}\]) {1,4}\(\d{1,10}\) :/;
+  /^(?:\[\d{1,10}\] ?|\d{1,10} (?=\[)|(\[[A-Za-z]{4,7}\]) {1,4}(?:\d{1,10}#\d{1,10}:(?: \*\d{1,12})?|\(\d{1,10}\) :))/;
 
 const CAPITALS = "FATAL|PANIC|CRITICAL|CRIT|EMERG|ALERT|SEVERE|ERROR|WARNING|WARN|INFO|NOTICE|DEBUG|TRACE";
 const WORDS = `${CAPITALS}|err|erro|eror|ftl|wrn|inf|dbg|dbug|trce|note|system|fail`;
 /** A level that opens the line, or stands in brackets near its start. "Error reading x" is a sentence, with no level. */
 const MARKED_LEVEL = new RegExp(
-  String.raw`^(?:npm )?(${WORDS})(?::|\t| {2}| [-|] )|^.{0,80}?(?:[[<(] ?(${WORDS}) {0,4}[\]>)]|\blevel=(${WORDS})\b)`,
+  String.raw`^(?:npm |\S{1,64}\.sh: )?(${WORDS})(?::|\t| {2}| [-|] )|^.{0,80}?(?:[[<(] ?(${WORDS}) {0,4}[\]>)]|\blevel=(${WORDS})\b)`,
   "i",
 );
 const CAPITAL_LEVEL = new RegExp(
@@ -58,7 +58,7 @@ export function readLine(raw: string): Line {
     const found = layout.exec(rest)?.groups;
     if (found) return { text: found.rest?.trim() ?? "", level: levelNamed(found.level ?? ""), logged: true };
   }
-  const text = (time ? rest : rest.replace(SECOND_TIME, "$1")).replace(IDS, "");
+  const text = (time ? rest : rest.replace(SECOND_TIME, "$1")).replace(IDS, "$1");
   const level = levelIn(text);
   // "Error: x" is as likely to be an exception's first line, or the second line of a message.
   return { text, level, logged: time !== "" || text !== rest || (level !== undefined && !/^error:/i.test(text)) };

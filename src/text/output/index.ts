@@ -24,7 +24,7 @@ function peerOf({ role, line, wording, related, entry }: Finding, next = ""): Pi
   const reason = wording?.reason;
   // PostgreSQL names the port only in the hint that follows.
   if (reason === "PortInUse") return { port: takenPortAmong([line, ...related, next.startsWith("HINT:") ? next : ""]) };
-  if (reason === "PermissionDenied" && line.includes("is forbidden: User")) return { server: "the Kubernetes API" };
+  if (wording?.server) return { server: wording.server };
   if (reason ? !isRemote(reason) : role !== "wait" && !ABOUT_A_PEER.test(line)) return {};
   // Hosts are read from redacted text, so that no part of a secret can become one.
   const address = addressAmong([...new Set([line, ...related])].filter(Boolean).slice(0, MAX_RELATED).map(redacted));
@@ -58,6 +58,8 @@ export function readOutput(text: string): Output | undefined {
     ? describe(finding, entries)
     : { line: cleanOutputLine(readLine(last).text || last), tone: "neutral" };
   // Many programs announce a port before they bind it.
-  const listens = listensIn(entries).filter(({ port }) => output.reason !== "PortInUse" || port !== output.port);
+  const listens = listensIn(entries).filter(
+    ({ port }) => output.reason !== "PortInUse" || port !== (output.port ?? port),
+  );
   return withoutUndefined({ ...output, listens: listens.length > 0 ? listens : undefined });
 }

@@ -6,7 +6,7 @@ type Server = NonNullable<Output["server"]>;
 const MARKS: readonly (readonly [Server, RegExp])[] = [
   [
     "the Kubernetes API",
-    /is forbidden: User |kubernetes\.default\b|:(?:443|6443)\/apis?\/|io\.fabric8\.kubernetes|kubernetes\.client\./,
+    /is forbidden: User |kubernetes\.default\b|:(?:443|6443)\/apis?\b|io\.fabric8\.kubernetes|kubernetes\.client\./,
   ],
   [
     "PostgreSQL",

@@ -6,7 +6,7 @@ export const FAILURE = anyOf(
   /(?<![\w/.=-])(?<!\b(?:no|0|without|on) )(?:error|fatal|failed|failure|panic|panicked|exception)(?![\w/=-]|\.\w|: (?:0|none|null|<nil>)\b)/i,
   /\b(?:cannot|can't|could ?not|couldn't|unable to|denied|refused|not found|no such|invalid|illegal|unrecognized|unsupported)\b/,
   /\b(?:missing|(?:is|are) required|must be|timed out|does not exist|not permitted|unreachable|unauthorized|forbidden)\b/,
-  /(?<![\w=/-])(?:unknown|unexpected|bad|wrong|malformed|corrupt(?:ed)?|incompatible|mismatch|insufficient|refusing)(?: \S|:)/,
+  /(?<![\w=/-])(?:unknown|unexpected|bad|wrong|incorrect|malformed|corrupt(?:ed)?|incompatible|mismatch|insufficient|refusing)(?: \S|:)/,
   /\b(?:deadline exceeded|too (?:many|low|old|large|small)|no (?:valid|usable)|not (?:allowed|supported|valid)|has expired)\b/,
   /\b(?:provided but not defined|segmentation fault|core dumped)\b/,
   /^Killed$|\bgiving up\b|\baborting\b|\bbad directive\b|\berr(?:or)?="/,
@@ -32,7 +32,7 @@ export const WARNING = /^.{0,200}?warning(?::|\]| -)|^warning\b/i;
 export const RECOVERY = anyOf(
   /(?<!\b(?:not|never|be|being|get|getting) )\b(?:(?:re)?connected|listening(?! (?:at|on) \/)|started|serving|running (?:on|at))\b/i,
   /\bready (?:to (?:accept|serve|handle)|for (?:connections|start))|\bis (?:now )?(?:up|ready|available|healthy)\b(?! ?\?)/,
-  /\bconnection (?:is |was )?(?:re-?)?(?:established|restored|successful|succeeded)|\bsucceeded\b|\) open$|- accepting connections/,
+  /\bconnection (?:is |was )?(?:re-?)?(?:established|restored|successful|succeeded)|\bsucce(?:eded|ssfully)\b|(?<!not |not yet |be |until )\bready[.!]?$|\) open$|- accepting connections/,
   /\b(?:startup|start) complete/,
   IDLE,
 );
@@ -48,8 +48,8 @@ export const EPILOGUE = anyOf(
   /^\+{1,9} |^[-=*#_~^ ]{1,200}$|^exit status \d|^Node\.js v\d|^note: |^\(Use `node|^\(Background on this error/,
   /^npm (?:ERR!|error|notice)(?! Missing script)|^\W{0,2}ELIFECYCLE|^error Command failed with exit code|^info Visit https/,
   /^Error starting ApplicationContext|^(?:For more information|See|Try|Run) .{0,80}(?:help|usage|https:)|^make(?:\[\d\])?: \*\*\*/,
-  /\bcontext canceled"?$|http: Server closed|use of closed network connection|^Aborted\b|^Sentry is attempting|^Waiting up to \d/,
-  /^(?:DETAIL|HINT|STATEMENT|CONTEXT): |^>>> |^Is the server running|^(?:Server|Address(?: \d)?):\s|appears to have started a thread/,
+  /\bcontext canceled"?$|http: Server closed|use of closed network connection|^Aborted\b|^More details here: |^Sentry is attempting|^Waiting up to \d/,
+  /^(?:DETAIL|HINT|STATEMENT|CONTEXT): |^>>> |^Is the server running|^(?:Please )?(?:make sure|ensure|verify|check)\b|^(?:Server|Address(?: \d)?):\s|appears to have started a thread/,
   /\b[Ww]aiting for .{0,40}\b(?:to (?:finish|complete|stop|exit|close|drain|terminate)|shut ?down)\.{0,3}$/,
 );
 
@@ -60,6 +60,7 @@ export const CONSEQUENCE = anyOf(
   /\b(?:start ?up|initiali[sz]ation|boot|run) failed\W{0,2}(?:exiting\W{0,2})?$|\bfailed to (?:start|boot|load|initialize)(?: \w{1,16}){0,2}\W{0,3}$/,
   /\b(?:exit(?:ed|ing)?|terminated) with (?:exit )?(?:code|status|errors?)\b[\s\w]{0,8}\W{0,2}$|\bexiting\W{0,3}$|^\W{0,2}\w{0,8}\W{0,3}exiting\b/,
   /\bShutting down(?:: Master)?\W{0,3}$|did not exit normally|died while starting up|exited unexpectedly/,
+  /Could not create the Java Virtual Machine|A fatal exception has occurred|occurred during initialization of/,
   /Worker failed to boot|HaltServer|still could not bind|Fatal errors found in configuration|Error\(s\) found in configuration/,
   /could not create (?:any TCP\/IP sockets|listen socket)|Failed to initialize server|Can't connect to \('|Do you already have another/,
   /(?:Data Dictionary|Plugin) initialization|Failed to initialize DD|Fatal assertion|aborting after fassert|Some protocols failed to start/,

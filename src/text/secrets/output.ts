@@ -4,7 +4,7 @@ import { after, isPlain, REDACTED, type Rule } from "./rule.js";
 const rule = (source: string, replace: Rule[1], flags = "gi"): Rule => [new RegExp(source, flags), replace];
 
 /** How a secret's name ends. PASSWORD_FILE, token_url and KeyError end otherwise. */
-const SECRET = String.raw`(?:pass(?:w(?:or)?d|phrase|code)|(?<![a-z])pass|(?:db|require|user)pass|pwd|(?<![a-z])pw|secrets?|token|credentials?|creds|(?:api|access|secret|private|account|license|master|signing|encryption|client|app|auth)[ _.-]?key|[_.-]key|key[_-]?(?:base|data)|(?<![a-z])(?:auth|pin|otp|sas|sig)|authorization|cookie|session[_-]?id|signature|salt|jwt)(?:[_-]?(?:value|hash|b64|base64|\d{1,2}))?`;
+const SECRET = String.raw`(?:pass(?:w(?:or)?d|phrase|code)|(?<![a-z])pass|(?:db|require|user)pass|pwd|(?<![a-z])pw|secrets?|token|credentials?|creds|(?:api|access|secret|private|account|license|master|signing|encryption|client|app|auth)[ _.-]?key|[_.-]key|key[_-]?(?:base|data)|(?<![a-z])(?:auth|pin|otp|sas|sig)|authorization|cookie|session[_-]?id|signature|salt|jwt|conn(?:ection)?[_-]?str(?:ing)?)(?:[_-]?(?:value|hash|b64|base64|\d{1,2}))?`;
 const QUOTE = String.raw`\\{0,3}["'\x60]`;
 /** What follows "token: " when it is an error about the token. */
 const PROSE = String.raw`(?:YES\)|NO\)|(?:is|not|no|missing|required|parameter|unbound|must|open|read|stat|dial|failed|error|cannot|could|unable|connection|permission|context|invalid|Get|Post|Field|rpc|x509|lookup|unexpected|environment|expired|empty|undefined|null|none|token|secrets?)(?:[ :,.]|$))`;
@@ -26,7 +26,7 @@ const NAMED: readonly Rule[] = [
   rule(String.raw`((?:^| )--?[\w.-]{0,40}${SECRET} )(?!\[redacted\]|-|${PROSE}|(?:flag|option)\b).+`, after),
   // In a sentence: `wrong password "x"`, `token x9 has expired`, `the password is x`. A Secret's plain name stays.
   rule(
-    String.raw`(${SECRET}(?: is| was| of)? \(?)(["'\x60](?!\[redacted\])[^\s,:].*|(?!\[redacted\])(?=[^\s/]{0,64}[\d!@#$%^&*])[^\s/]{6}.*)`,
+    String.raw`(${SECRET}(?: is| was| of| provided:| given:)? \(?)(["'\x60](?!\[redacted\])[^\s,:].*|(?![[/.]|\w{2,8}:\/\/)(?=\S{0,64}[\d!@#$%^&*+])\S{6}.*)`,
     (match, lead, rest) =>
       /^secrets? $/i.test(lead) && /^"[a-z\d.-]{1,253}" (?:not found|is forbidden)/.test(rest)
         ? match
@@ -69,8 +69,9 @@ const LOGINS: readonly Rule[] = [
       .replace(/(:\/\/[\w.-]{0,64}:)(?!\d{1,5}(?:[/?"'`,;:)\]>\\\s]|\.(?!\w)|$)|[\s[$%{<"']|$)\S+/g, `$1${REDACTED}`);
   }),
   // With no scheme, or taken for a host: user:password@host, user/password@host, and "end-of-password@host".
-  rule(String.raw`(?<![^\s"'(=])(?!\S{0,512}:\/\/)[\w.-]{0,64}[:/][^\s"']{1,256}@(?!sha\d)(?=[a-z\d[(])`, (match) =>
-    /^\/|node_modules|\.(?:com|org|io|in)\//.test(match) ? match : `${REDACTED}@`,
+  rule(
+    String.raw`(?<![^\s"'(=])[\w.-]{0,64}[:/](?!\/\/|[\w:]{1,32}:\/\/)[^\s"']{1,256}@(?!sha\d)(?=[a-z\d[(])`,
+    (match) => (/^\/|node_modules|\.(?:com|org|io|in)\//.test(match) ? match : `${REDACTED}@`),
   ),
   rule(
     String.raw`((?:host name|lookup|ENOTFOUND|EAI_AGAIN|UnknownHostException:|host:?|server on) ["']?)(?!\[redacted\]@)[^\s"']{1,256}@`,
@@ -126,6 +127,12 @@ const REJECTED: readonly Rule[] = [
         const lead = line.slice(Math.max(0, at - 16), at);
         // logfmt and JSON quote the error itself.
         if (/\b(?:err|error|msg)"?[=:] ?$/.test(lead) && content.includes(" ") && !/["'`]/.test(content)) return match;
+        // klog quotes its message, and nginx names a directive before it says so.
+        if (
+          (at === 0 && content.includes(" ") && line.includes("=")) ||
+          line.startsWith(" directive", at + match.length)
+        )
+          return match;
         return isName(lead, content) ? match : escape + quote + REDACTED + close;
       },
     );
@@ -154,6 +161,12 @@ function isRandom(word: string): boolean {
 
 const RANDOM: readonly Rule[] = [
   rule(String.raw`\b[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}\b`, () => REDACTED),
+  // A value of any name that mixes digits with both cases, as passwords must.
+  rule(
+    String.raw`(\w=)(?=[^\s/:=]{0,64}\d)(?=[^\s/:=]{0,64}[a-z])(?=[^\s/:=]{0,64}[A-Z])[a-zA-Z][^\s/:=.,"')[]{7,}(?![^\s,"')])`,
+    after,
+    "g",
+  ),
   // Base64, whose slashes and dashes would part it into words too short to judge.
   rule(String.raw`[\w+/-]{24,}={0,2}`, (word) =>
     /[a-z]/.test(word) && (word.match(/[A-Z]/g) ?? []).length >= 4 && isRandom(word) ? REDACTED : word,

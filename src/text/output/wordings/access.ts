@@ -26,7 +26,7 @@ export const LOGIN: readonly Wording[] = [
 ];
 
 export const PERMISSION: readonly Wording[] = [
-  { reason: "PermissionDenied", pattern: /is forbidden: User \\{0,3}"/ },
+  { reason: "PermissionDenied", pattern: /is forbidden: User \\{0,3}"/, server: "the Kubernetes API" },
   // Grants in a database, answers of remote APIs and packets dropped by the network are no matter of files or users.
   { pattern: /permission denied (?:for|to) |code = PermissionDenied|\b403\b.{0,200}permission denied/i },
   { pattern: /(?:dial|write|read) (?:tcp|udp).{0,200}(?:permission denied|operation not permitted)/ },

@@ -12,7 +12,10 @@ export const MACHINE: readonly Wording[] = [
   { reason: "OutOfMemory", pattern: /java\.lang\.OutOfMemoryError|insufficient memory for the Java Runtime/ },
   { reason: "OutOfMemory", pattern: /JavaScript heap out of memory|Fatal (?:JavaScript|process) out of memory/ },
   { reason: "OutOfMemory", pattern: /(?:runtime|fatal error): (?:out of memory|cannot allocate memory)/ },
-  { reason: "OutOfMemory", pattern: /(?:\b|Array|No)MemoryError\b|System\.OutOfMemoryException|^Out of memory[.!]?$/ },
+  {
+    reason: "OutOfMemory",
+    pattern: /(?:\b|Array|No)MemoryError\b|System\.OutOfMemoryException|^(?:(?:FATAL|Error): )?[Oo]ut of memory[.!]?$/,
+  },
   { reason: "OutOfMemory", pattern: /memory allocation of \d{1,20} bytes failed|std::bad_alloc/ },
   { reason: "OutOfMemory", pattern: /Allowed memory size of \d{1,20} bytes exhausted/ },
 

@@ -9,7 +9,7 @@ const UNSET = String.raw`(?:(?:(?:is|are|was|were) )?not (?:set|defined|provided
 const NEEDED = String.raw`(?:(?:is|are|was|were) (?:missing|undefined|required)\b(?! (?:an?|the|to)\b)|(?:missing|undefined|required)(?![ -]?\w))`;
 /** Capitals alone may be a protocol, as in "SASL is required". */
 const SURE_VARIABLE = String.raw`(?=[A-Z\d]{1,32}_|(?:PORT|HOST|TOKEN|PASSWORD|SECRET|MODE|PG[A-Z]{4,8})\b)${VARIABLE}`;
-const CONFIG_FILE = String.raw`(?:\.(?:ya?ml|conf|cfg|cnf|toml|ini|properties|env|hcl)|(?:config|settings)[\w.-]{0,32}\.(?:json|xml)|Corefile)`;
+const CONFIG_FILE = String.raw`(?:\.(?:ya?ml|conf|cfg|cnf|toml|ini|properties|env|hcl)|(?:config|settings)[\w.-]{0,32}\.(?:json|xml)|Corefile|Caddyfile)`;
 const NO_FILE = String.raw`(?:no such file or directory|ENOENT)`;
 
 export const COMMANDS: readonly Wording[] = [
@@ -55,6 +55,16 @@ export const SETTINGS: readonly Wording[] = [
     pattern: /Could not resolve placeholder|'url' attribute is not specified|No configuration setting found/,
   },
   { reason: "SettingMissing", pattern: /required key \S{1,128} missing value|required flag\(s\) .{1,256} not set/ },
+  { reason: "SettingMissing", pattern: /following (?:arguments are required|required arguments were not provided)/ },
+  { reason: "SettingMissing", pattern: /Error: Missing option '|required option '.{1,64}' not specified/ },
+  {
+    reason: "SettingMissing",
+    pattern: exact(String.raw`Could not find (?:file|a part of the path) '\S{0,256}${CONFIG_FILE}'`),
+  },
+  {
+    reason: "SettingMissing",
+    pattern: /\bconfig\w{0,8}\b.{0,64}\bmissing (?:required )?(?:key|field|setting|option)\b/i,
+  },
   { reason: "SettingMissing", pattern: /superuser password is not specified|password option is not specified/ },
   {
     reason: "SettingMissing",

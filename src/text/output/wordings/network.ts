@@ -2,9 +2,16 @@
 import { loose, type Wording } from "./wording.js";
 
 const CONNECT = String.raw`\b(?:(?:could ?n[o']t|can ?not|can't|unable to|failed to) (?:connect to|reach)|error connecting to)`;
-const ADDRESS = String.raw`(?:[a-z]{2,16} (?:at |on )?){0,2}['"]?[\w.-]{1,253}(?::| port )\d{2,5}['"]?`;
+const ADDRESS = String.raw`(?:[a-z]{2,16} (?:at |on )?){0,2}['"\x60]?[\w.-]{1,253}(?::| port |\/<unresolved>:)\d{2,5}['"\x60]?`;
 
 export const NAMES: readonly Wording[] = [
+  // .NET words a name server that does not answer as a busy socket.
+  {
+    reason: "NameNotResolved",
+    pattern: /SocketException \((?:\w{8}, )?11\): Resource temporarily/,
+    beside: /\bSystem\.Net\.Dns\.|\bConnectToTcpHostAsync\b/,
+  },
+  { reason: "NameNotResolved", pattern: /no servers could be reached|^nslookup: / },
   // Go. A name server that does not answer leaves the name unresolved too.
   {
     reason: "NameNotResolved",
@@ -24,7 +31,7 @@ export const NAMES: readonly Wording[] = [
   },
   { reason: "NameNotResolved", pattern: /NameResolutionError|failed to lookup address|could not translate host name/ },
   { reason: "NameNotResolved", pattern: /Unknown (?:MySQL )?server host|host not found in |\bbad address '/ },
-  { reason: "NameNotResolved", pattern: /\bNXDOMAIN\b|nslookup: can't resolve|\bunknown host\b/ },
+  { reason: "NameNotResolved", pattern: /\bNXDOMAIN\b|\bunknown host\b/ },
   {
     reason: "NameNotResolved",
     pattern: /(?:could ?n[o']t|can ?not|unable to|failed to) resolve (?:host|address|server)/i,
@@ -56,7 +63,7 @@ export const CONNECTIONS: readonly Wording[] = [
   ),
   connection(
     "timedOut",
-    /port \d{1,5} failed: timeout expired|Timeout connecting to server|timed out.{0,32} while connecting/,
+    /port \d{1,5} failed: timeout expired|Timeout connecting to server|timed out.{0,32} while connecting|\(tcp\) timed out|server on '\S{1,256} \((?:110|timed out)\)/,
   ),
   connection(undefined, /no route to host|(?:network|host) is unreachable|\bE(?:HOST|NET)UNREACH\b/i),
   connection(undefined, /:\d{1,5} - no response$|could not be established\. (?:Broker|Node) may not be available/),

@@ -8,6 +8,8 @@ export interface Wording {
   /** What the entry must say as well, on any of its lines. */
   readonly beside?: RegExp;
   readonly connection?: Output["connection"];
+  /** Who answered so, where that is no matter of the network. */
+  readonly server?: Output["server"];
 }
 
 export const exact = (source: string): RegExp => new RegExp(source);
