@@ -38,7 +38,7 @@ const CERTAIN = [
   String.raw`remote host \(${HOST}\)`,
   String.raw`\/dev\/tcp\/${HOST}\/${PORT}`,
   String.raw`\b[a-z]{2,16}:\/\/(?:[^\s/]{0,256}@)?${HOST}${MAYBE_PORT}`,
-  String.raw`(?:\b(?:tcp[46]?|to|at|for|on|host|reach|server|address|addr|endpoint|target|refused|failed|E[A-Z]{7,11}):?[ =]{1,2}[[(/]?${Q}|^|\(|: )${HOST}:${PORT}(?!:in |:\d)`,
+  String.raw`(?:\b(?:tcp[46]?|ipv4|to|at|for|on|host|reach|server|address|addr|endpoint|target|refused|failed|E[A-Z]{7,11}):?[ =:]{1,2}[[(/]?${Q}|^|\(|: )${HOST}:${PORT}(?!:in |:\d)`,
   String.raw`\bhost=${Q}${HOST}${Q}(?:,? port=${PORT})?`,
   String.raw`(?:^|: )${HOST}: (?:Name or service not known|Temporary failure in name|Name does not resolve)`,
   String.raw`\('${HOST}', ${PORT}`,

@@ -4,6 +4,10 @@ import { OUTPUT_RULES } from "../secrets/output.js";
 import { applyRules, REDACTED } from "../secrets/rule.js";
 import { wordingOf } from "./classes.js";
 import { capped } from "./line.js";
+import { RANDOM_WORD_RULES } from "./random-words.js";
+import { REJECTED_VALUE_RULES } from "./rejected-values.js";
+
+const RULES = [...OUTPUT_RULES, ...REJECTED_VALUE_RULES, ...RANDOM_WORD_RULES];
 
 const MAX_LENGTH = 300;
 /** What stays of a long line's start, when the words that class it are in its middle. */
@@ -14,7 +18,7 @@ const MAX_ROUNDS = 5;
 /** One line without secrets, not yet shortened. */
 export function redacted(line: string): string {
   const flat = withoutControls(capped(line)).replace(/\s+/g, " ").trim();
-  return cleanMessage(applyRules(OUTPUT_RULES, flat)).trim();
+  return cleanMessage(applyRules(RULES, flat)).trim();
 }
 
 function shortened(line: string): string {

@@ -76,7 +76,8 @@ function continues(entry: Entry, lines: readonly string[], at: number, parsed: (
   if (isIndented(line))
     return head.level !== undefined || head.text.endsWith(":") || EXCEPTION.test(head.text) || body.length > 0;
   if (/ panicked at \S{1,512}:$/.test(last)) return true;
-  const isOpen = body.length === 0 ? EXCEPTION.test(last) : !FRAME.test(last) && !/^[}\])]/.test(last);
+  const isOpen =
+    body.length === 0 ? EXCEPTION.test(last) || last.startsWith("error: ") : !FRAME.test(last) && !/^[}\])]/.test(last);
   return isOpen && leadsTo(FRAME, lines, at);
 }
 

@@ -37,7 +37,7 @@ const MARKED_LEVEL = new RegExp(
   "i",
 );
 const CAPITAL_LEVEL = new RegExp(
-  String.raw`^(?:(ERR|FTL|WRN|INF|DBG|LOG)\b|(?:.{0,100}?[\s|:.[])??(${CAPITALS})(?![\w=/.-]))`,
+  String.raw`^(?:(ERR|FTL|WRN|INF|DBG|LOG)\b|(?:.{0,100}?[\s|:.[])??(${CAPITALS})(?![\w=.-]|\/(?![A-Z])))`,
 );
 
 function levelIn(text: string): Line["level"] {

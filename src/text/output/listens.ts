@@ -6,7 +6,7 @@ import type { Entry } from "./entries.js";
 const MAX_PORTS = 8;
 
 const ANNOUNCES =
-  /\b(?:listen(?:ing|s)?|serving|running (?:on|at|mode)|started|starting (?:\w{1,16} ){0,2}server|ready for connections)\b/i;
+  /\b(?:listen(?:ing|s)?(?!\()|serving|running (?:on|at|mode)|started|starting (?:\w{1,16} ){0,2}server|ready for connections)\b/i;
 /** A failed attempt, another protocol, a debugger, or a peer's address. */
 const OTHER =
   /\b(?:fail|error|cannot|can't|could not|unable|not |in use|denied|udp|debugger|dt_socket|connect(?:ing|ed)? to|stopp|upstream|client|another)/i;

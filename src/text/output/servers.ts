@@ -6,11 +6,11 @@ type Server = NonNullable<Output["server"]>;
 const MARKS: readonly (readonly [Server, RegExp])[] = [
   [
     "the Kubernetes API",
-    /is forbidden: User |kubernetes\.default\b|:(?:443|6443)\/apis?\b|io\.fabric8\.kubernetes|kubernetes\.client\./,
+    /is forbidden: User |specify the right host or port|kubernetes\.default\b|:(?:443|6443)\/apis?\b|io\.fabric8\.kubernetes|kubernetes\.client\./,
   ],
   [
     "PostgreSQL",
-    /postgres|psycopg|asyncpg|npgsql|\bpsql:|\bpq: |\bPG::|pg_hba|\/pg(?:-pool|-protocol)?\/|password authentication failed|connection to server at |could not translate host name|\d - (?:no response|rejecting)|failed to connect to `(?:host|user)=/i,
+    /postgres|psycopg|asyncpg|npgsql|\bpsql:|\bpq: |\bPG::|pg_hba|node_modules\/pg\b|password authentication failed|connection to server at |could not translate host name|\d - (?:no response|rejecting)|failed to connect to `(?:host|user)=/i,
   ],
   ["MySQL", /mysql|mariadb|Access denied for user /i],
   ["Redis", /redis(?!tr|c)|jedis|\blettuce\b|\bWRONGPASS\b|\bNOAUTH\b/i],

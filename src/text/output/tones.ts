@@ -30,7 +30,7 @@ export const IDLE =
 export const WARNING = /^.{0,200}?warning(?::|\]| -)|^warning\b/i;
 
 export const RECOVERY = anyOf(
-  /(?<!\b(?:not|never|be|being|get|getting) )\b(?:(?:re)?connected|listening(?! (?:at|on) \/)|started|serving|running (?:on|at))\b/i,
+  /(?<!\b(?:not|never|be|being|get|getting) )\b(?:(?:re)?connected|listening(?! (?:at|on) \/)|started|serving|running (?:on|at)(?= (?:port|\S{0,64}[:\d])))\b/i,
   /\bready (?:to (?:accept|serve|handle)|for (?:connections|start))|\bis (?:now )?(?:up|ready|available|healthy)\b(?! ?\?)/,
   /\bconnection (?:is |was )?(?:re-?)?(?:established|restored|successful|succeeded)|\bsucce(?:eded|ssfully)\b|(?<!not |not yet |be |until )\bready[.!]?$|\) open$|- accepting connections/,
   /\b(?:startup|start) complete/,

@@ -1,13 +1,13 @@
 /** Secrets in a line that a program wrote. A program can print anything, so a rule in doubt drops the rest of the line. */
 import { after, isPlain, REDACTED, type Rule } from "./rule.js";
 
-const rule = (source: string, replace: Rule[1], flags = "gi"): Rule => [new RegExp(source, flags), replace];
+export const rule = (source: string, replace: Rule[1], flags = "gi"): Rule => [new RegExp(source, flags), replace];
 
 /** How a secret's name ends. PASSWORD_FILE, token_url and KeyError end otherwise. */
 const SECRET = String.raw`(?:pass(?:w(?:or)?d|phrase|code)|(?<![a-z])pass|(?:db|require|user)pass|pwd|(?<![a-z])pw|secrets?|token|credentials?|creds|(?:api|access|secret|private|account|license|master|signing|encryption|client|app|auth)[ _.-]?key|[_.-]key|key[_-]?(?:base|data)|(?<![a-z])(?:auth|pin|otp|sas|sig)|authorization|cookie|session[_-]?id|signature|salt|jwt|conn(?:ection)?[_-]?str(?:ing)?)(?:[_-]?(?:value|hash|b64|base64|\d{1,2}))?`;
 const QUOTE = String.raw`\\{0,3}["'\x60]`;
 /** What follows "token: " when it is an error about the token. */
-const PROSE = String.raw`(?:YES\)|NO\)|(?:is|not|no|missing|required|parameter|unbound|must|open|read|stat|dial|failed|error|cannot|could|unable|connection|permission|context|invalid|Get|Post|Field|rpc|x509|lookup|unexpected|environment|expired|empty|undefined|null|none|token|secrets?)(?:[ :,.]|$))`;
+export const PROSE = String.raw`(?:YES\)|NO\)|(?:is|not|no|missing|required|parameter|unbound|must|open|read|stat|dial|failed|error|cannot|could|unable|connection|permission|context|invalid|Get|Post|Field|rpc|x509|lookup|unexpected|environment|expired|empty|undefined|null|none|token|secrets?)(?:[ :,.]|$))`;
 
 /** A quoted value ends at its quote, if no escape makes that doubtful. Any other runs to the next pair, or to the end. */
 const VALUE = String.raw`(?:"[^"\\]*"(?=[ ,;})\]]|$)|'[^'\\]*'(?=[ ,;})\]]|$)|[^\s"'\\]+?(?=[ ;&][a-z_]{2,24}=)|.+)`;
@@ -104,74 +104,4 @@ const COMMAND_LINES: readonly Rule[] = [
   ),
 ];
 
-const REJECTS =
-  /invalid|pars(?:e|ing)|malformed|illegal|unexpected|unrecogni[sz]ed|conver(?:t|sion)|unmarshal|decod|deseriali|not (?:a )?valid|input string|\bcast\b|correct format|\bexpected\b|must be|bad value|unsupported|\bvalue:? \\?["'`]/i;
-/** Words after which a quoted string is a name, not a value. */
-const NAMES =
-  /\b(?:field|property|placeholder|variable|var|option|flag|directive|parameter|argument(?= ['"]-)|column|table|name|user|file|directory|module|class|type|attribute|bean|section|under|at|thread|for|resource|group|namespace|Get|Post|called):? $/i;
-
-function isName(lead: string, content: string): boolean {
-  if (/^(?:\[redacted\]|.?|[A-Z]{1,32}(?:_[A-Z\d]{1,32}){1,8}|\$\{[\w.-]{1,128}\}|--?[a-z-]{1,40})$/.test(content))
-    return true;
-  return NAMES.test(lead) || (content.startsWith("/") && isPlain(content));
-}
-
-/** What a parser rejects is whatever the setting held. */
-const REJECTED: readonly Rule[] = [
-  rule("^.+", (line) => {
-    if (!REJECTS.test(line)) return line;
-    // A string that is not closed, or that may hold its own quote, runs on to the end.
-    return line.replace(
-      /(?<![\w\\])(b?\\?)(["'`])(.*?)(\\?(?:\2|(?<=`[^`]{0,256})')(?![\w"'])|$)/g,
-      (match, escape: string, quote: string, content: string, close: string, at: number) => {
-        const lead = line.slice(Math.max(0, at - 16), at);
-        // logfmt and JSON quote the error itself.
-        if (/\b(?:err|error|msg)"?[=:] ?$/.test(lead) && content.includes(" ") && !/["'`]/.test(content)) return match;
-        // klog quotes its message, and nginx names a directive before it says so.
-        if (
-          (at === 0 && content.includes(" ") && line.includes("=")) ||
-          line.startsWith(" directive", at + match.length)
-        )
-          return match;
-        return isName(lead, content) ? match : escape + quote + REDACTED + close;
-      },
-    );
-  }),
-  rule(
-    String.raw`(\binput_value=|\b(?:invalid|illegal|bad) (?:value|input|argument)(?: for \S{1,64})?: |(?<!\x60 )\bValue: |, got:? |\bReceived:? )(?!\\?["'\x60]?\[redacted\]|${PROSE}|\d{1,6}\b).+`,
-    after,
-  ),
-];
-
-const WORDS = /[A-Z]?[a-z]{3,}|[A-Z]{4,}(?![a-z])/g;
-/** Abbreviations that class names are full of. */
-const ABBREVIATIONS = /Https?\d{0,2}|HTTPS?|Jdbc|JDBC|Grpc|X509|Base64|Log4j|Slf4j|SSL|SQL|TLS/g;
-
-/** People's names are mostly made of words that have vowels, and generated ones are not. */
-function isRandom(word: string): boolean {
-  if (/^\d+$/.test(word)) return word.length >= 24;
-  const spoken = (word.replace(ABBREVIATIONS, "Word").match(WORDS) ?? []).filter(
-    (part) => /[aeiouy]/i.test(part) && !/[^aeiouy]{6}/i.test(part),
-  );
-  return (
-    spoken.join("").length < word.replace(/[/_-]/g, "").length * 0.55 ||
-    (/^[^\W_]+$/.test(word) && (word.match(/\d+/g) ?? []).length >= 3)
-  );
-}
-
-const RANDOM: readonly Rule[] = [
-  rule(String.raw`\b[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}\b`, () => REDACTED),
-  // A value of any name that mixes digits with both cases, as passwords must.
-  rule(
-    String.raw`(\w=)(?=[^\s/:=]{0,64}\d)(?=[^\s/:=]{0,64}[a-z])(?=[^\s/:=]{0,64}[A-Z])[a-zA-Z][^\s/:=.,"')[]{7,}(?![^\s,"')])`,
-    after,
-    "g",
-  ),
-  // Base64, whose slashes and dashes would part it into words too short to judge.
-  rule(String.raw`[\w+/-]{24,}={0,2}`, (word) =>
-    /[a-z]/.test(word) && (word.match(/[A-Z]/g) ?? []).length >= 4 && isRandom(word) ? REDACTED : word,
-  ),
-  rule(String.raw`[a-z\d]{16,}`, (word) => (isRandom(word) ? REDACTED : word)),
-];
-
-export const OUTPUT_RULES: readonly Rule[] = [...COMMAND_LINES, ...SHAPED, ...LOGINS, ...NAMED, ...REJECTED, ...RANDOM];
+export const OUTPUT_RULES: readonly Rule[] = [...COMMAND_LINES, ...SHAPED, ...LOGINS, ...NAMED];

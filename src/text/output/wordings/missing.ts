@@ -65,6 +65,7 @@ export const SETTINGS: readonly Wording[] = [
     reason: "SettingMissing",
     pattern: /\bconfig\w{0,8}\b.{0,64}\bmissing (?:required )?(?:key|field|setting|option)\b/i,
   },
+  { reason: "SettingMissing", pattern: /Declare it as envvar/ },
   { reason: "SettingMissing", pattern: /superuser password is not specified|password option is not specified/ },
   {
     reason: "SettingMissing",

@@ -54,7 +54,10 @@ export const CONNECTIONS: readonly Wording[] = [
     /self[- ]signed certificate(?: in certificate chain|$)|SSL certificate problem|UnknownIssuer/,
   ),
   connection("untrusted", /unable to (?:verify the first|get local issuer) certificate|ERR_TLS_CERT_ALTNAME_INVALID/),
-  connection("refused", /connection ?refused|ECONNREFUSED|actively refused|Errno 111\] Connect call/i),
+  connection(
+    "refused",
+    /connection ?refused|ECONNREFUSED|actively refused|connection to the server \S{1,256} was refused|Errno 111\] Connect call/i,
+  ),
   connection("refused", /Can't connect to (?:MySQL )?server on .{1,256}\(111\)|delayed connect error: 111/),
   connection("timedOut", /dial tcp \S{1,256} (?:i\/o timeout|connect: (?:connection|operation) timed out)/),
   connection(
