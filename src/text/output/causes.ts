@@ -5,7 +5,9 @@ import { capped } from "./line.js";
 /** Java's and anyhow's causes, .NET's inner exceptions, and Node's `cause` and `errors`. */
 const INNER =
   /^Caused by: |^ {1,8}---> (?:\(Inner Exception #\d{1,4}\) )?|^ {2,16}(?:\[?(?:cause|original|parent)\]?: )?(?=\w{0,64}Error(?: \[\w{1,64}\])?: )/;
-const UNCAUGHT = /^(?:Exception in thread "[^"]{0,128}" |Unhandled exception\. |Caused by: )/;
+/** What stands before an uncaught exception's name, and the id of a Rust thread, which differs from run to run. */
+const UNCAUGHT =
+  /^(?:Exception in thread "[^"]{0,128}" |Unhandled exception\. |Caused by: )| \(\d{1,10}\)(?= panicked)/;
 /** A chain can be any length, and its ends say the most. */
 const MAX_CAUSES = 12;
 
@@ -65,7 +67,13 @@ export function causesOf({ head, body, form }: Entry): string[] {
   if (form === "report") return ofReport(body);
   const own = ofChain(head.text, body).slice(0, MAX_CAUSES);
   const inner = toEntries(head.trace?.filter((line) => line.trim()) ?? []).at(-1);
-  if (!inner || inner.form === "line") return head.trace?.length ? message(head.text, head.trace.slice(0, 3)) : own;
+  if (!inner || inner.form === "line")
+    return head.trace?.length
+      ? message(
+          head.text,
+          head.trace.slice(0, 4).filter((line) => !head.text.includes(line)),
+        )
+      : own;
   // Go's loggers attach frames with no message.
   if (inner.form === "frames" && !EXCEPTION.test(inner.head.text)) return own;
   const traced = causesOf({ ...inner, head: { text: inner.head.text, logged: false } });
