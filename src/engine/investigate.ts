@@ -7,6 +7,7 @@ import { jobEnding } from "../workloads/controllers/job.js";
 import type { Context } from "./context.js";
 import type { MemberEntry, WorkloadEntry } from "./entries.js";
 import type { EvidenceLister } from "./evidence-lister.js";
+import { showsReady } from "./members/spell.js";
 import { Rank } from "./ranking.js";
 import { topics } from "./topics.js";
 
@@ -36,13 +37,13 @@ function isWorthIt({ settings, owners, backends }: Context, lister: EvidenceList
 export function investigated(diagnosis: Diagnosis, context: Context, lookups: EvidenceLister, of: Case): Diagnosis {
   const { finding, lastCrash } = diagnosis;
   if (!(finding ?? lastCrash) || !isWorthIt(context, lookups, of)) return diagnosis;
-  const { subject, workload, controllerUid = "", wasReady } = of;
+  const { subject, workload, controllerUid = "" } = of;
   const inquiry = {
     subject,
     namespace: workload.namespace,
     workload: workload.ref,
     lookups,
-    wasReady,
+    wasReady: of.wasReady || showsReady(diagnosis.state),
     rollout: own(of.rollouts, controllerUid),
     troubleSince: workload.rank <= Rank.Blocked ? workload.since : undefined,
     watchedSince: context.clock.watchedSince(workload.namespace),

@@ -2,6 +2,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { lab } from "../support/lab.js";
 import { changes } from "./changes.js";
+import { crashes } from "./crashes.js";
 import { writeAll } from "./etcd.js";
 import {
   blocked,
@@ -212,6 +213,7 @@ export const SCENARIOS = {
   relist,
   churn,
   allBlocked,
+  crashes,
   unschedulable,
   events,
 };

@@ -118,7 +118,14 @@ test("it runs in a restricted namespace under its own account, which may read ju
   const { rules } = JSON.parse(await kubectl("get", "clusterrole", "holdup:monitoring", "-o", "json"));
   const granted: string[] = rules.flatMap(({ resources }: { resources: string[] }) => resources);
   const sources = await instant('min by (resource) (holdup_source_up{job="monitoring/holdup"})');
-  const unwatched = [...NOT_INSTALLED, "persistentvolumes", "storageclasses", "resourcequotas"]; // read on demand
+  const unwatched = [
+    ...NOT_INSTALLED,
+    "persistentvolumes",
+    "storageclasses",
+    "resourcequotas",
+    "services",
+    "controllerrevisions",
+  ]; // read on demand
   expect(Object.fromEntries(sources.map(({ metric, value }) => [metric.resource, value[1]]))).toEqual(
     Object.fromEntries(granted.filter((name) => !unwatched.includes(name)).map((name) => [name, "1"])),
   );

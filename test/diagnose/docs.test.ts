@@ -26,8 +26,12 @@ test.each(BLOCKER_TYPES)("docs/blockers.md gives each cause of %s the code's mea
   );
 });
 
-test("docs/root-causes.md has a row for each reason about nodes", () => {
-  const page = readFileSync(new URL("../../docs/root-causes.md", import.meta.url), "utf8");
+test.each([
+  ["root-causes", REASONS.Nodes],
+  ["crashes", [...REASONS.Program, ...REASONS.Probes, ...REASONS.Dependencies]],
+  ["rollouts", REASONS.Rollouts],
+])("docs/%s.md has a row for each of its reasons", (name, reasons) => {
+  const page = readFileSync(new URL(`../../docs/${name}.md`, import.meta.url), "utf8");
   const rows = Array.from(page.matchAll(/^\| `([A-Z]\w+)`/gm), ([, reason]) => reason);
-  expect(rows.sort()).toEqual([...REASONS.Nodes].sort());
+  expect(rows.sort()).toEqual([...reasons].sort());
 });

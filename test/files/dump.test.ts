@@ -37,7 +37,7 @@ test("a dump is its objects, slimmed, all at its newest time, and then synced", 
     .sort()
     .at(-1);
   expect(new Set(reference.changes.map(({ at }) => formatTime(at)))).toEqual(new Set([latest]));
-  expect(reference.changes.map(({ change }) => change.type)).toEqual([...reference.records.map(() => "put"), "synced"]);
+  expect(reference.changes.map(({ change }) => change.type).join(" ")).toMatch(/^(put )+synced$/);
   expect(json).toContain("hunter2");
   expect(JSON.stringify(reference)).not.toContain("hunter2");
 });

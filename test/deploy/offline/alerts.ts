@@ -669,6 +669,52 @@ describe("HoldupSharedCulprit", () => {
     );
   });
 
+  describe("a workload that others need", () => {
+    const DATABASE = { culprit_kind: "workload", culprit: "db/Deployment/db" };
+    const behind = { ...DATABASE, scope: "cluster" };
+    const clients = (...names: string[]) =>
+      names.map((name) => ({ labels: of(name), culprit: "workload db/Deployment/db" }));
+    const theirs = (...names: string[]) => names.map((name): Firing => [stuck("critical", of(name)), 6.5]);
+
+    test.each([[["a"]], [["a", "b", "c"]]])("is the one page for its clients %j", (names) =>
+      fires(
+        all({ labels: of("db") }, ...clients(...names)),
+        ...theirs("db", ...names),
+        ...names.map((name): Firing => [muted(of(name), behind), 6.5]),
+      ),
+    );
+
+    test("says in its page how many it holds up", async () => {
+      const story = all({ labels: of("db"), blockers: { "ConfigError/SecretMissing": 3 } }, ...clients("a", "b"));
+      const alerts = ["a", "b", "db"].map((name) => ({
+        exp_labels: { severity: "critical", ...of(name) },
+        exp_annotations: {
+          runbook: "docs/alerts.md#holdupworkloadstuck",
+          summary: `Deployment ${name}/${name} is stuck`,
+          command: `holdup status -o wide -n ${name} Deployment/${name}`,
+          description:
+            name === "db"
+              ? "3 members blocked by ConfigError/SecretMissing. 0 of 3 ready. It holds up 2 other workloads."
+              : "3 members blocked by ImagePullBackOff/NotFound. 0 of 3 ready.",
+        },
+      }));
+      await promtool(RULES, story, {
+        alert_rule_test: [{ eval_time: "10m", alertname: "HoldupWorkloadStuck", exp_alerts: alerts }],
+      });
+    });
+
+    test("mutes no client while it pages less urgently than they do", () =>
+      fires(all({ labels: of("db"), ready: 2 }, ...clients("a")), [stuck("warning", of("db")), 6.5], ...theirs("a")));
+
+    test("is a shared culprit like any other while it does not page itself", () =>
+      fires(
+        all(...clients("a", "b", "c")),
+        [shared("critical", DATABASE), 6.5],
+        ...theirs("a", "b", "c"),
+        ...["a", "b", "c"].map((name): Firing => [muted(of(name), behind), 6.5]),
+      ));
+  });
+
   test("counts across releases, but not across clusters", () => {
     const places = { a: "east", b: "east", c: "east", d: "west" };
     const labels = Object.entries(places).map(([name, cluster]) => ({ ...of(name), cluster }));

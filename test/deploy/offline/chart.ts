@@ -39,6 +39,14 @@ describe("RBAC", () => {
     expect(granted((await render({ config: { label: ["team"] } })).one("ClusterRole"))).toEqual(toWatch(WATCHED));
   });
 
+  test("grants logs only with config.logs, which also turns them on", async () => {
+    const logs = { apiGroups: [""], resources: ["pods/log"], verbs: ["get"] };
+    const chart = await render({ config: { logs: true } });
+    expect(chart.one("ClusterRole").rules).toContainEqual(logs);
+    expect(JSON.stringify(chart.one("ConfigMap").data)).toContain("logs: true");
+    expect((await render({ config: { logs: true }, namespaces: ["a"] })).one("Role").rules).toContainEqual(logs);
+  });
+
   test("is a Role in each watched namespace, and nothing of the cluster's", async () => {
     const { objects, all } = await render({ namespaces: ["a", "123"] });
     expect(all("RoleBinding").map(({ metadata }) => metadata.namespace)).toEqual(["a", "123"]);

@@ -15,7 +15,7 @@ const LINES = [
   ["PortInUse", "listen tcp :8080: bind: address already in use"],
   ["WrongArchitecture", "exec /app/server: exec format error"],
   ["OutOfMemory", 'Exception in thread "main" java.lang.OutOfMemoryError: Java heap space'],
-  ["LoginRefused", 'FATAL:  password authentication failed for user "orders"'],
+  ["LoginRefused", 'pq: password authentication failed for user "orders"'],
   ["NameNotResolved", "Error: getaddrinfo ENOTFOUND pay.example.com"],
   ["ConnectionFailed", "dial tcp 192.0.2.7:443: i/o timeout"],
   ["ProgramError", "panic: the ledger does not balance"],
