@@ -276,6 +276,25 @@ describe.concurrent("the daemon", () => {
     });
   });
 
+  test("so does one whose pod is deleted for its restarts", async () => {
+    const { template } = deployment(
+      "retried",
+      `sleep 2; ${fails("ERROR: no ledger")}`,
+      {},
+      { restartPolicy: "OnFailure" },
+    ).spec;
+    await apply({
+      apiVersion: "batch/v1",
+      kind: "Job",
+      metadata: { namespace: "shop", name: "retried" },
+      spec: { backoffLimit: 2, template },
+    });
+    await eventually(async () => {
+      const { failure, states } = await daemon.json("/workloads/shop/job/retried");
+      expect([states, failure.blockers[0].rootCause.evidence[0].text]).toEqual([{}, "ERROR: no ledger"]);
+    }, 120);
+  });
+
   test("a LimitRange's default is found to be the limit that kills", async () => {
     const limits = [{ type: "Container", default: { memory: "20Mi" } }];
     await apply({
@@ -342,7 +361,6 @@ describe("after a change of each template", () => {
       answers[name] = await explained(name, reason, ({ blocker }) =>
         expect(blocker?.fix?.command).toBeTypeOf("string"),
       );
-    if (process.env.SHOW) writeFileSync(process.env.SHOW, await daemon.text("/members?attention=true&format=wide"));
   }, 240_000);
 
   test("each summary says what changed, and what became of the old pods", () => {

@@ -96,6 +96,7 @@ test.each<[string, string | null, Scene]>([
   ["its pods declare no ports", "ConnectionFailed", [says(refused("pg")), service("pg", { ports: [{ port: 5432, targetPort: 1 }] }), ...backend("pg")]],
   ["it is the pod's own", "ConnectionFailed", [merge(says(refused("pg")), { metadata: { labels: { app: "pg" } } }), service("pg")]],
   ["the name is outside the cluster", "NameNotResolved", [says("nc: bad address 'db.example'"), ...UP]],
+  ["the name may be a misplaced secret", "NameNotResolved", [says("nc: bad address 'x7f3k9q2'"), ...UP]],
   ["a name that was refused must have resolved", "ConnectionFailed", [says(refused("legacy")), ...UP]],
   ["the env only mentions it", null, [crashing(podWith(env("DB_HOST", "pg"))), ...DOWN]],
   ["the env mentions it, and the program fails at something else", "ProgramError", [says("panic: no", env("DB_HOST", "pg")), ...DOWN]],

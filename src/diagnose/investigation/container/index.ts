@@ -3,7 +3,8 @@ import type { Finding } from "../../../model/diagnosis.js";
 import { containersOf } from "../../support/pods.js";
 import { neededService, suspectedService } from "../dependencies/suspects.js";
 import { type Conclusion, type Inquiry, podOf } from "../facts.js";
-import { certainProbeFault, probeOutput, timingProbeFault, undeclaredProbePort } from "./probes.js";
+import { timingProbeFault } from "./probe-timing.js";
+import { certainProbeFault, probeOutput, undeclaredProbePort } from "./probes.js";
 import { classedFailure, portDeclaredTwice, programError } from "./program.js";
 import { mostTelling, type Scene, sceneOf } from "./scene.js";
 import { cannotStart, outOfMemory } from "./start.js";
@@ -11,10 +12,13 @@ import { cannotStart, outOfMemory } from "./start.js";
 const LOGS_WOULD_HELP = "With --logs, holdup reads the log from the cluster and says what it shows.";
 
 export function inContainer(finding: Finding, inquiry: Inquiry): Conclusion | undefined {
-  const { type, cause, container, blockedBy } = finding.blocker;
+  const { type, cause, container, blockedBy, facts } = finding.blocker;
   const pod = podOf(inquiry);
-  const { spec, status } = (pod && containersOf(pod).find((each) => each.spec.name === container)) ?? {};
-  if (!pod || !spec || !status) return undefined;
+  const { spec, status: reported } = (pod && containersOf(pod).find((each) => each.spec.name === container)) ?? {};
+  if (!pod || !spec || !reported) return undefined;
+  // A Job's pod that is deleted for its crashes has its last run stopped, and the finding is about the one before.
+  const wasStopped = pod.deletedAt !== undefined && reported.terminated?.exitCode !== facts.exitCode;
+  const status = wasStopped ? { ...reported, terminated: undefined } : reported;
   const about = { finding, inquiry, pod, spec, status };
   const run = status.terminated ?? status.last;
   switch (`${type}/${cause}`) {

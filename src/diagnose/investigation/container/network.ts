@@ -1,9 +1,9 @@
 /** Advice for a program that cannot reach something, where no broken Service explains that. */
 import { mention } from "../../../text/mentions.js";
 import { list } from "../../support/prose.js";
+import { refOf } from "../dependencies/blame.js";
 import { serviceAt } from "../dependencies/resolve.js";
-import type { Advice } from "./program.js";
-import type { Scene, Words } from "./scene.js";
+import type { Advice, Scene, Words } from "./scene.js";
 
 const LOOPBACK = /^(?:localhost|127\.[\d.]+|\[?::1\]?|0\.0\.0\.0)$/;
 
@@ -18,7 +18,7 @@ export function settingsOf({ details }: Scene): string {
 function healthyService({ inquiry }: Scene, { host }: Words): string | undefined {
   const service = host === undefined ? undefined : serviceAt(host, inquiry)?.service;
   const isReady = service && inquiry.lookups.backends(service)?.state === "ready";
-  return isReady ? mention({ ...service, kind: "Service" }) : undefined;
+  return isReady ? mention(refOf(service)) : undefined;
 }
 
 function usesClusterDns({ podDetails }: Scene): boolean {

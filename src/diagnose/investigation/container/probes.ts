@@ -1,82 +1,13 @@
 /** Holds a failing probe against the container's spec, and against what its log says. */
-import type { Evidence } from "../../../model/blocker.js";
 import type { RootCauseReason } from "../../../model/vocabulary.js";
 import type { Probe } from "../../../resources/records.js";
 import { readOutput } from "../../../text/output/index.js";
-import { lengthOf } from "../../support/loops.js";
-import { lastClauses, list } from "../../support/prose.js";
-import { rootCause } from "../../support/root-cause.js";
+import { list } from "../../support/prose.js";
 import { capture } from "../../support/wording.js";
 import type { Conclusion } from "../facts.js";
-import { type ProbeResult, resultOf } from "./probe-results.js";
+import { type Failure, failureOf, fault, isOwnPort, specOf } from "./probe-failure.js";
 import { type Scene, type Words, wordsOf } from "./scene.js";
 import { programIn } from "./start.js";
-
-/** With more time than this and no log to show progress, a program that has not started may as well hang. */
-const SHORT_BUDGET = 120;
-const LONG_BUDGET = 600;
-/** Too short for most programs, whichever port they will open. */
-const TINY_BUDGET = 10;
-/** A program that takes longer than this to answer is not helped by a longer timeout. */
-const LONG_TIMEOUT = 10;
-/** The kubelet's grace period, and its jitter. */
-const KILL_TAKES = 60;
-
-const LONGEST_MESSAGE = 300;
-
-interface Failure {
-  readonly scene: Scene;
-  readonly probe: Probe;
-  readonly result?: ProbeResult;
-  readonly status?: number;
-  /** `Its liveness probe`. */
-  readonly title: string;
-  readonly budget: number;
-  /** This probe has succeeded before, so it asks the right thing in the right place. */
-  readonly hasPassed: boolean;
-}
-
-function failureOf(scene: Scene): Failure | undefined {
-  const { finding, details, inquiry, run, spec } = scene;
-  const { cause, facts, message } = finding.blocker;
-  const type = facts.probe ?? (cause === "StartupProbe" ? "startup" : "readiness");
-  const probe = details?.probes.find((each) => each.type === type);
-  if (!probe) return undefined;
-  const budget = probe.delay + probe.failures * probe.period;
-  const status = Number(capture(/statuscode: (\d{3})/, message)) || undefined;
-  const outlivedIt =
-    type === "liveness" &&
-    lengthOf(run) > budget + probe.failures * probe.timeout + (spec.startupBudget ?? 0) + KILL_TAKES;
-  return {
-    ...{ scene, probe, status, budget },
-    result: probe.proxied && status === 500 ? "refused" : resultOf(message),
-    title: `Its ${probe.type} probe`,
-    hasPassed: type === "readiness" ? inquiry.wasReady && scene.status.restarts === 0 : outlivedIt,
-  };
-}
-
-function fault(
-  { scene }: Failure,
-  reason: RootCauseReason,
-  says: string,
-  hint: string,
-  ...more: readonly (Evidence | undefined)[]
-): Conclusion {
-  const { message } = scene.finding.blocker;
-  const text = message.length > LONGEST_MESSAGE ? lastClauses(message).slice(0, LONGEST_MESSAGE) : message;
-  const reported: Evidence | undefined = text ? { source: "event", text } : undefined;
-  return { says, hint, rootCause: rootCause(reason, undefined, ...more, reported) };
-}
-
-function specOf({ probe, scene }: Failure): Evidence {
-  const { type, action, port, portName, path, delay, period, timeout, failures } = probe;
-  const target =
-    action === "exec"
-      ? "runs a command"
-      : `asks ${action}${path ? ` ${path}` : ""} on port ${port ?? portName ?? "of another host"}`;
-  const timing = `after ${delay} s, every ${period} s, with a timeout of ${timeout} s and a failureThreshold of ${failures}`;
-  return { source: "spec", text: `The ${type} probe of container ${scene.spec.name} ${target} ${timing}.` };
-}
 
 /** The probe of the same container that uses the same port in another way. */
 function disagreeing({ scene, probe }: Failure): Probe | undefined {
@@ -169,13 +100,6 @@ export function certainProbeFault(scene: Scene): Conclusion | undefined {
   );
 }
 
-function isOwnPort({ podDetails, words }: Scene, port: number): boolean {
-  const known = podDetails?.containers.some(
-    ({ ports, configuredPorts }) => configuredPorts.includes(port) || ports.some((each) => each.port === port),
-  );
-  return known === true || words?.listens?.some((each) => each.port === port) === true;
-}
-
 /** Declaring ports is optional, so the container must declare some, and nothing in the pod may speak of the probe's. */
 export function undeclaredProbePort(scene: Scene): Conclusion | undefined {
   const failure = failureOf(scene);
@@ -194,58 +118,6 @@ export function undeclaredProbePort(scene: Scene): Conclusion | undefined {
     ),
     facts: { probePort: port, declaredPorts: declared.join(",") },
   };
-}
-
-/** Faults of time, which a program that is stuck for another reason would show too. So they are looked for last. */
-export function timingProbeFault(scene: Scene): Conclusion | undefined {
-  const failure = failureOf(scene);
-  if (!failure) return undefined;
-  const { probe, result, title, budget } = failure;
-  if (result === "timedOut") {
-    const hint =
-      probe.timeout < LONG_TIMEOUT
-        ? "If the program is only slow, raise timeoutSeconds, and check whether a CPU limit throttles it. If it hangs, its log or a thread dump shows where."
-        : "That is long already, so the program hangs or waits for something. Its log or a thread dump shows where.";
-    return fault(
-      failure,
-      "ProbeTimeout",
-      `${title} gets no answer within its timeout of ${probe.timeout} s.`,
-      hint,
-      specOf(failure),
-    );
-  }
-  if (!killsTooEarly(failure)) return undefined;
-  const sum = `${probe.delay} s of delay, then ${probe.failures} × ${probe.period} s`;
-  const state = result === "refused" ? `had not opened port ${probe.port ?? ""}` : "was still answering 503";
-  const remedy =
-    probe.type === "startup"
-      ? "Raise its failureThreshold to cover the program's start"
-      : "Add a startupProbe that covers the program's start";
-  return {
-    ...fault(
-      failure,
-      "ProbeTooEarly",
-      `${title} gives it about ${budget} s to start (${sum}), and it ${state} by then.`,
-      `${remedy}. If it never gets there, its log shows what it waits for.`,
-      specOf(failure),
-    ),
-    facts: { probeBudgetSeconds: budget },
-  };
-}
-
-function killsTooEarly({ scene, probe, result, status, budget, hasPassed }: Failure): boolean {
-  const { run, words, hasLog, inquiry, details } = scene;
-  const hasProbe = (type: Probe["type"]): boolean => details?.probes.some((each) => each.type === type) === true;
-  if (!run || hasPassed || probe.port === undefined || (result !== "refused" && status !== 503)) return false;
-  // A startup probe that has passed, or a readiness probe, shows that the program had started.
-  if (
-    probe.type === "liveness" &&
-    (hasProbe("startup") || (hasProbe("readiness") && inquiry.wasReady && lengthOf(run) > budget + probe.period))
-  )
-    return false;
-  if (words?.tone === "failure" || probe.proxied) return false;
-  if (budget > (hasLog && words ? LONG_BUDGET : SHORT_BUDGET)) return false;
-  return status === 503 || isOwnPort(scene, probe.port) || budget <= TINY_BUDGET;
 }
 
 /** What an exec probe printed, where that tells of a failure to reach something. */

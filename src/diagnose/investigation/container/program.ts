@@ -5,9 +5,7 @@ import { list } from "../../support/prose.js";
 import { rootCause } from "../../support/root-cause.js";
 import type { Conclusion } from "../facts.js";
 import { connectionFailed, nameNotResolved, settingsOf } from "./network.js";
-import type { Scene, Words } from "./scene.js";
-
-export type Advice = Required<Pick<Conclusion, "says" | "hint">> & { readonly evidence?: string };
+import type { Advice, Scene, Words } from "./scene.js";
 
 const FIRST_SIGNAL_CODE = 129;
 

@@ -10,7 +10,7 @@ import type {
   PodRecord,
   Termination,
 } from "../../../resources/records.js";
-import type { Inquiry } from "../facts.js";
+import type { Conclusion, Inquiry } from "../facts.js";
 
 /** What the program said, and where. */
 export interface Words extends Output {
@@ -32,6 +32,9 @@ export interface Scene {
   /** A log was read, though it may have been empty. */
   readonly hasLog: boolean;
 }
+
+/** What to say of one class of words. `evidence` is from the spec or the cluster. */
+export type Advice = Required<Pick<Conclusion, "says" | "hint">> & { readonly evidence?: string };
 
 export function wordsOf(output: Output, source: Evidence["source"], ...more: readonly Evidence[]): Words {
   return { ...output, evidence: [{ source, text: output.line }, ...more] };

@@ -6,7 +6,7 @@ import type { ServiceRecord } from "../../../resources/records.js";
 import { mention } from "../../../text/mentions.js";
 import { kubectl } from "../../support/commands.js";
 import type { Backends, Inquiry } from "../facts.js";
-import type { Fault } from "./faults.js";
+import { type Fault, refOf } from "./blame.js";
 
 type Down = Extract<Backends, { state: "down" }>;
 
@@ -29,11 +29,7 @@ function chainFrom(first: Link, { lookups }: Inquiry): { readonly links: Link[];
   return { links, isCycle: false };
 }
 
-const serviceOf = ({ service: { namespace, name } }: Link): Required<ObjectRef> => ({
-  kind: "Service",
-  namespace,
-  name,
-});
+const serviceOf = ({ service }: Link): Required<ObjectRef> => refOf(service);
 const workloadOf = ({ service, backends: { workload } }: Link): Required<ObjectRef> => ({
   kind: workload.kind,
   namespace: service.namespace,
@@ -44,7 +40,7 @@ export function downBecause(service: ServiceRecord, backends: Down, inquiry: Inq
   const first = { service, backends };
   const { links, isCycle } = chainFrom(first, inquiry);
   const root = links.at(-1) ?? first;
-  const { namespace, name } = root.service;
+  const { namespace } = root.service;
   const { blocker, summary, member, workload, isOneWorkload } = root.backends;
   const lead = `${mention(serviceOf(first))}, which has no ready pod`;
   const steps = links
@@ -84,7 +80,7 @@ export function downBecause(service: ServiceRecord, backends: Down, inquiry: Inq
   const culprit = mention(object);
   const state = blocker ? `${blocker.type}/${blocker.cause}` : "";
   const evidence = [
-    `${mention({ kind: "Service", namespace, name })} has no ready pod. ${member}: ${summary ?? (state || "It is starting.")}`,
+    `${mention(serviceOf(root))} has no ready pod. ${member}: ${summary ?? (state || "It is starting.")}`,
     ...steps,
   ];
   if (!blocker)

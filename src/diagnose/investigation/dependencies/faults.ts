@@ -1,46 +1,17 @@
 /** What can be wrong with a Service that a member needs. */
 import { distance } from "fastest-levenshtein";
-import type { Evidence, ObjectRef } from "../../../model/blocker.js";
-import type { Seconds } from "../../../model/values.js";
-import type { REASONS } from "../../../model/vocabulary.js";
 import type { ServiceRecord } from "../../../resources/records.js";
 import { mention } from "../../../text/mentions.js";
 import { describe, kubectl } from "../../support/commands.js";
 import { list, sentence } from "../../support/prose.js";
-import { rootCause } from "../../support/root-cause.js";
-import type { Conclusion, Inquiry } from "../facts.js";
+import type { Inquiry } from "../facts.js";
+import { type Fault, refOf } from "./blame.js";
 import { downBecause } from "./chain.js";
 import type { Target } from "./resolve.js";
 
-export interface Fault extends Omit<Conclusion, "says" | "rootCause"> {
-  readonly reason: (typeof REASONS.Dependencies)[number];
-  /** Such as `Service data/pg, which does not exist`. */
-  readonly clause: string;
-  readonly object?: ObjectRef;
-  readonly evidence: readonly string[];
-  /** When it began, where that is known. */
-  readonly since?: Seconds;
-}
-
 const MOST_SLIPS = 2;
-
-export function refOf({ namespace, name }: Omit<Target, "service">): Required<ObjectRef> {
-  return { kind: "Service", namespace, name };
-}
-
-/** `lead` is the start of a sentence that the Service's name goes on from. */
-export function blame(
-  { reason, clause, object, evidence, ...rest }: Fault,
-  lead: string,
-  ...pointers: readonly Evidence[]
-): Conclusion {
-  const [decisive, ...others] = pointers;
-  return {
-    ...rest,
-    says: `${lead} ${clause}.`,
-    rootCause: rootCause(reason, object, decisive, ...evidence, ...others),
-  };
-}
+/** A name as people write them. That of a missing Service goes into the summary, and must not be a misplaced secret. */
+const WRITTEN_NAME = /^[a-z]{1,32}(?:\d{1,2}[a-z]{0,8})?(?:-(?:[a-z]{1,32}(?:\d{1,2}[a-z]{0,8})?|\d{1,4})){0,8}$/;
 
 export function selectsSubject({ namespace, selector }: ServiceRecord, inquiry: Inquiry): boolean {
   const { labels } = inquiry.subject;
@@ -54,7 +25,7 @@ export function selectsSubject({ namespace, selector }: ServiceRecord, inquiry: 
 /** Undefined for a Service that is sound, and for the member's own: peers look for each other before any is ready. */
 export function faultOf(target: Target, port: number | undefined, inquiry: Inquiry): Fault | undefined {
   const { service } = target;
-  if (!service) return missing(target, inquiry);
+  if (!service) return WRITTEN_NAME.test(target.name) ? missing(target, inquiry) : undefined;
   if (selectsSubject(service, inquiry)) return undefined;
   const backends = inquiry.lookups.backends(service);
   const lacking = lacksPort(service, port);

@@ -3,11 +3,11 @@ import type { Evidence } from "../../../model/blocker.js";
 import type { ContainerDetails } from "../../../resources/records.js";
 import { isQualified } from "../../../text/hosts.js";
 import { mention } from "../../../text/mentions.js";
-import { isPlain } from "../../../text/secrets/rule.js";
 import { rootCause } from "../../support/root-cause.js";
 import type { Scene, Words } from "../container/scene.js";
 import type { Conclusion } from "../facts.js";
-import { blame, type Fault, faultOf, refOf, wrongTargetPort } from "./faults.js";
+import { blame, type Fault, refOf } from "./blame.js";
+import { faultOf, wrongTargetPort } from "./faults.js";
 import { serviceAt, type Target } from "./resolve.js";
 
 type Address = ContainerDetails["addresses"][number];
@@ -91,10 +91,10 @@ function namedByWords(scene: Scene, words: Words): Conclusion | undefined {
   if (!target) return undefined;
   const setting = details?.addresses.findLast((each) => each.host === host);
   const port = words.port ?? setting?.port;
-  // The name goes into the summary, and a word that merely stands in a log may be anything.
+  // A host that refuses or times out has resolved, and a bare word in a sentence may be no host at all.
   const isSurelyMissing =
     connection === undefined &&
-    (setting !== undefined || isQualified(host) || (isPlain(host) && (reason !== undefined || port !== undefined)));
+    (setting !== undefined || isQualified(host) || reason !== undefined || port !== undefined);
   if (!target.service && !isSurelyMissing) return undefined;
   const refused = target.service && reason === "ConnectionFailed" ? target.service : undefined;
   const fault = faultOf(target, port, inquiry) ?? (refused && wrongTargetPort(refused, port, inquiry));

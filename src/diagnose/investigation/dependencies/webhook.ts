@@ -1,9 +1,10 @@
 /** Follows an admission webhook that does not answer to its Service, and that to its pods. */
 import type { Finding } from "../../../model/diagnosis.js";
-import type { Conclusion, Inquiry } from "../facts.js";
-import { blame, faultOf, selectsSubject, wrongTargetPort } from "./faults.js";
-import { serviceAt } from "./resolve.js";
 import { rootCause } from "../../support/root-cause.js";
+import type { Conclusion, Inquiry } from "../facts.js";
+import { blame, refOf } from "./blame.js";
+import { faultOf, selectsSubject, wrongTargetPort } from "./faults.js";
+import { serviceAt } from "./resolve.js";
 
 /** The API server calls a webhook's Service by this name, whatever the cluster's domain is. */
 const WEBHOOK_URL = /"?https:\/\/([a-z0-9-]+\.[a-z0-9-]+\.svc):(\d{1,5})\b/;
@@ -19,11 +20,7 @@ export function behindWebhook({ blocker }: Finding, inquiry: Inquiry): Conclusio
     return {
       says: "These are the webhook's own pods, so it cannot come back by itself.",
       hint: "Leave this namespace out with the webhook's namespaceSelector, or set its failurePolicy to Ignore until its pods run.",
-      rootCause: rootCause(
-        "DependencyDown",
-        { kind: "Service", namespace: service.namespace, name: service.name },
-        pointer,
-      ),
+      rootCause: rootCause("DependencyDown", refOf(service), pointer),
     };
   }
   const refused = service && blocker.message.includes("connection refused") ? service : undefined;
