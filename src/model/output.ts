@@ -2,7 +2,7 @@
 import type { REASONS } from "./vocabulary.js";
 
 /** What a decisive line can be classed as. A line that cannot be classed gives `ProgramError`. */
-export type OutputClass = Exclude<(typeof REASONS.Program)[number], "ProgramError">;
+export type OutputClass = Exclude<(typeof REASONS.Program)[number], "ProgramError" | "ProgramWaits">;
 
 /** Servers whose client libraries can be recognised. These words are holdup's own, so a summary may use them. */
 export const SERVERS = [

@@ -157,6 +157,7 @@ export const REASONS = {
     "NameNotResolved",
     "ConnectionFailed",
     "ProgramError",
+    "ProgramWaits",
   ],
   Dependencies: ["DependencyDown", "DependencyMissing", "DependencySelectsNothing", "DependencyWrongPort"],
   Rollouts: ["BadRevision", "OldRevision", "RolloutDeadlock", "AlteredAtAdmission"],

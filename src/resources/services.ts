@@ -25,8 +25,8 @@ const serviceSchema = schema((kit) =>
     /** `None` for a headless Service. */
     clusterIP: kit.name.optional(),
     publishesUnready: kit.flag,
-    /** The TCP ports. `target` is a number or a port's name. */
-    ports: kit.list(kit.object({ port: kit.count, target: kit.name })),
+    /** `target` is a number or a port's name. */
+    ports: kit.list(kit.object({ port: kit.count, protocol: kit.name, target: kit.name })),
   }),
 );
 export type ServiceRecord = Infer<typeof serviceSchema>;
@@ -48,7 +48,6 @@ export const services = builtIn({
 
 function slimService({ metadata, spec }: FieldsOf<typeof FIELDS>, { namespace, name, uid }: Identity): ServiceRecord {
   const selector = stringMap(spec?.selector);
-  const tcp = spec?.ports?.filter(({ protocol }) => (protocol ?? "TCP") === "TCP");
   return {
     type: "service",
     namespace,
@@ -59,9 +58,13 @@ function slimService({ metadata, spec }: FieldsOf<typeof FIELDS>, { namespace, n
     selector: spec?.type === "ExternalName" || Object.keys(selector).length === 0 ? undefined : selector,
     clusterIP: text(spec?.clusterIP),
     publishesUnready: spec?.publishNotReadyAddresses === true,
-    ports: mapAll(tcp, (each) => {
+    ports: mapAll(spec?.ports, (each) => {
       const port = count(each.port) ?? 0;
-      return { port, target: text(each.targetPort) ?? String(count(each.targetPort) || port) };
+      return {
+        port,
+        protocol: text(each.protocol) ?? "TCP",
+        target: text(each.targetPort) ?? String(count(each.targetPort) || port),
+      };
     }),
   };
 }

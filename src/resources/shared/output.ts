@@ -3,7 +3,7 @@ import { type Output, SERVERS } from "../../model/output.js";
 import { REASONS } from "../../model/vocabulary.js";
 import type { Schema } from "./schema.js";
 
-const CLASSES = REASONS.Program.filter((reason) => reason !== "ProgramError");
+const CLASSES = REASONS.Program.filter((reason) => reason !== "ProgramError" && reason !== "ProgramWaits");
 
 export const outputSchema: Schema<Output> = (kit) =>
   kit.object({

@@ -77,6 +77,7 @@ test.each<[string, string, Scene, string]>([
   ["a selector with a slip", "DependencySelectsNothing", [says(refused("pg")), service("pg", { selector: { app: "gp" } }), ...backend("pg")], "selects no pod"],
   ["a workload at zero", "DependencySelectsNothing", [says(refused("pg")), service("pg"), controller("StatefulSet", "pg", { replicas: 0 }, { replicas: 0 }, { labels: { app: "pg" } })], "StatefulSet shop/pg is scaled to zero"],
   ["a port that it lacks", "DependencyWrongPort", [says(refused("pg", 5433)), ...UP], "has no port 5433, only 5432"],
+  ["a port of another protocol", "DependencyWrongPort", [says(refused("pg")), service("pg", { ports: [{ port: 5432, protocol: "UDP" }] }), ...backend("pg")], "only for UDP"],
   ["a target port that its pods lack", "DependencyWrongPort", [says(refused("pg")), service("pg"), ...backend("pg", ready, { ports: [{ containerPort: 6432 }] })], "targetPort 5432, while its pods declare 6432"],
 ])("%s: %s", async (_, reason, scene, words) => {
   const member = await examine(scene);

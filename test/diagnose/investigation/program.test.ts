@@ -3,7 +3,7 @@ import { gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
 import { freshPath, save } from "../../files/support.js";
 import { merge } from "../../support/merge.js";
-import { time } from "../../support/objects.js";
+import { initializing, time } from "../../support/objects.js";
 import { crashing, crashStatus, dumpOf, examine, IMAGE, log, modelOf, podWith, unready } from "./scenes.js";
 
 const pod = crashing(podWith());
@@ -50,6 +50,15 @@ test("the hint says that --logs would help only where no log was read", async ()
   expect((await examine([pod])).blocker.hint).toContain("--logs");
   expect((await examine([pod, log(pod, "panic: no")])).blocker.hint).not.toContain("--logs");
   expect((await examine([pod, log(pod, "")])).summary).toContain("Its log is empty.");
+});
+
+test.each([
+  ["waiting for the schema to be migrated", "ProgramWaits"],
+  ["ERROR: the lock is held by another", "ProgramError"],
+  ["copied 7 of 9 files", null],
+])("an init container that runs on after %j: %s", async (line, reason) => {
+  const waiting = initializing(podWith());
+  expect((await examine([waiting, log(waiting, line, "init")])).reason).toBe(reason);
 });
 
 test("an ordinary last line does not explain a kill or a clean exit", async () => {

@@ -5,7 +5,7 @@ import { neededService, suspectedService } from "../dependencies/suspects.js";
 import { type Conclusion, type Inquiry, podOf } from "../facts.js";
 import { timingProbeFault } from "./probe-timing.js";
 import { certainProbeFault, probeOutput, undeclaredProbePort } from "./probes.js";
-import { classedFailure, portDeclaredTwice, programError } from "./program.js";
+import { classedFailure, lastWords, portDeclaredTwice, programError } from "./program.js";
 import { mostTelling, type Scene, sceneOf } from "./scene.js";
 import { cannotStart, outOfMemory } from "./start.js";
 
@@ -58,7 +58,7 @@ function exited(scene: Scene): Conclusion | undefined {
 }
 
 function waits(scene: Scene): Conclusion | undefined {
-  return neededService(scene) ?? classedFailure(scene);
+  return neededService(scene) ?? classedFailure(scene) ?? lastWords(scene);
 }
 
 /** A program that runs on may log errors that it can live with, so the probe's own faults are looked for first. */
@@ -69,5 +69,5 @@ function failsProbe(logged: Scene): Conclusion | undefined {
   const needed = neededService(scene);
   // A program that waits for its database has not opened any port yet.
   if (needed?.needs) return needed;
-  return undeclaredProbePort(scene) ?? needed ?? classedFailure(scene) ?? timingProbeFault(scene);
+  return undeclaredProbePort(scene) ?? needed ?? classedFailure(scene) ?? timingProbeFault(scene) ?? lastWords(scene);
 }

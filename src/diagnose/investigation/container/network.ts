@@ -15,7 +15,7 @@ export function settingsOf({ details }: Scene): string {
 }
 
 /** The Service that the program's words name, if it is there and has a ready pod. */
-function healthyService({ inquiry }: Scene, { host }: Words): string | undefined {
+export function healthyService({ inquiry }: Scene, { host }: Words): string | undefined {
   const service = host === undefined ? undefined : serviceAt(host, inquiry)?.service;
   const isReady = service && inquiry.lookups.backends(service)?.state === "ready";
   return isReady ? mention(refOf(service)) : undefined;

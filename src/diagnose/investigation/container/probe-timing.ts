@@ -8,6 +8,7 @@ import type { Scene } from "./scene.js";
 /** With more time than this and no log to show progress, a program that has not started may as well hang. */
 const SHORT_BUDGET = 120;
 const LONG_BUDGET = 600;
+const FAIR_BUDGET = 30;
 /** Too short for most programs, whichever port they will open. */
 const TINY_BUDGET = 10;
 /** A program that takes longer than this to answer is not helped by a longer timeout. */
@@ -60,7 +61,8 @@ function killsTooEarly({ scene, probe, result, status, budget, hasPassed }: Fail
     (hasProbe("startup") || (hasProbe("readiness") && inquiry.wasReady && lengthOf(run) > budget + probe.period))
   )
     return false;
-  if (words?.tone === "failure" || probe.proxied) return false;
+  // A program that is stopped while it starts often logs errors for that alone, so they count only against a fair budget.
+  if ((words !== undefined && words.tone !== "neutral" && budget > FAIR_BUDGET) || probe.proxied) return false;
   if (budget > (hasLog && words ? LONG_BUDGET : SHORT_BUDGET)) return false;
   return status === 503 || isOwnPort(scene, probe.port) || budget <= TINY_BUDGET;
 }

@@ -4,7 +4,7 @@ import { containersOf, isRunning, titleOf } from "../../support/pods.js";
 import { list } from "../../support/prose.js";
 import { rootCause } from "../../support/root-cause.js";
 import type { Conclusion } from "../facts.js";
-import { connectionFailed, nameNotResolved, settingsOf } from "./network.js";
+import { connectionFailed, healthyService, nameNotResolved, settingsOf } from "./network.js";
 import type { Advice, Scene, Words } from "./scene.js";
 
 const FIRST_SIGNAL_CODE = 129;
@@ -158,6 +158,28 @@ export function programError(scene: Scene): Conclusion | undefined {
   return {
     hint: "No line clearly reports an error. The evidence has the last one, and the log has the rest.",
     rootCause: found,
+    isVague: true,
+  };
+}
+
+/** For a program that runs on and is not ready. Its last words may be beside the point, so they only show where to look. */
+export function lastWords(scene: Scene): Conclusion | undefined {
+  const { words, run } = scene;
+  if (run || !words || words.tone === "neutral") return undefined;
+  if (words.tone === "failure") {
+    return {
+      says: "Its log ends with an error, which may be why.",
+      rootCause: rootCause("ProgramError", undefined, ...words.evidence),
+      isVague: true,
+    };
+  }
+  const service = healthyService(scene, words);
+  return {
+    says: service ? `It says that it waits for ${service}, which has a ready pod.` : "Its log says what it waits for.",
+    hint: service
+      ? "Check the port and the test that it waits with, then DNS and the NetworkPolicies between the two."
+      : "Look at what the evidence names.",
+    rootCause: rootCause("ProgramWaits", undefined, ...words.evidence),
     isVague: true,
   };
 }

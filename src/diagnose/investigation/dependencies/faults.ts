@@ -113,7 +113,13 @@ export function wrongTargetPort(
   { lookups }: Inquiry,
 ): Fault | undefined {
   const backends = service.clusterIP === "None" ? undefined : lookups.backends(service);
-  const used = service.ports.find((each) => each.port === port || (port === undefined && service.ports.length === 1));
+  const matching = service.ports.filter(
+    (each) => each.port === port || (port === undefined && service.ports.length === 1),
+  );
+  const used = matching.find(({ protocol }) => protocol === "TCP");
+  const [other] = backends ? matching : [];
+  if (other && !used)
+    return wrongPort(service, `has port ${other.port} only for ${other.protocol}`, "Set that port's protocol to TCP.");
   const pod = used && backends?.state === "ready" ? lookups.pod(service.namespace, backends.pod) : undefined;
   const containers = (pod && lookups.details(pod)?.containers) ?? [];
   const declared = containers.flatMap(({ ports }) => ports);
