@@ -1,6 +1,8 @@
 import { type FieldsOf, message as table } from "../kube/codec/protobuf/message.js";
 import type { Identity } from "../model/values.js";
+import { OUTPUT_RULES } from "../text/secrets/output.js";
 import { withoutPrograms } from "../text/secrets/programs.js";
+import { applyRules } from "../text/secrets/rule.js";
 import { builtIn } from "./shared/declaration.js";
 import { createdAtOf, groupOf, identityShape, MalformedObjectError, METADATA } from "./shared/meta.js";
 import { type Infer, schema } from "./shared/schema.js";
@@ -102,6 +104,8 @@ const HARMLESS_WARNINGS = new Set(["MissingClusterDNS", "DNSConfigForming"]);
 const COMBINED = /^\(combined from similar events\): /;
 /** A kubelet names a static pod by the hash of its manifest, which is not the uid of its mirror in the API. */
 const MIRROR_HASH = /^[0-9a-f]{32}$/;
+/** What an exec probe printed is a program's own words. The kubelet's own wordings begin otherwise. */
+const PROBE_OUTPUT = /^(\w+ probe failed: )(?!Get "|HTTP probe |dial tcp |timeout: |command )([^]+)/;
 const CONTAINER_PATH = /^spec\.\w+\{([^}]+)\}$/;
 
 /** Repeats may be counted in `count` or in `series`. An event that explains nothing gives no record. */
@@ -135,6 +139,8 @@ function slimEvent(raw: FieldsOf<typeof FIELDS>, { namespace, name, uid }: Ident
 
 function messageOf(written: unknown, reason: string): string {
   const clean = message(typeof written === "string" ? written.replace(COMBINED, "") : undefined) ?? "";
+  const [, lead = "", printed] = (reason === "Unhealthy" && PROBE_OUTPUT.exec(clean)) || [];
+  if (printed) return message(lead + applyRules(OUTPUT_RULES, printed)) ?? "";
   // An event does not show whether a container's program came from a variable. The pod's status has the same error.
   return reason === "Failed" && clean.startsWith("Error: ") ? (message(withoutPrograms(clean)) ?? "") : clean;
 }

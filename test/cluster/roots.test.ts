@@ -176,7 +176,12 @@ const ROLLING = [
   deployment("host-port", SERVER, { ports: [{ containerPort: 8080, hostPort: 18_080 }] }),
   deployment("account", SERVER),
   { ...deployment("agent", SERVER, TCP_READY), kind: "DaemonSet" },
+  merge(deployment("tight", SERVER), { metadata: { namespace: "limited" } }),
 ];
+const TWO_PODS = {
+  ...{ apiVersion: "v1", kind: "ResourceQuota", metadata: { namespace: "limited", name: "pods" } },
+  spec: { hard: { pods: "2" } },
+};
 
 const explained = (workload: string, reason: string, check: (member: Member) => void = () => undefined) =>
   eventually(async () => {
@@ -219,6 +224,7 @@ beforeAll(async () => {
     ...["web", "cache", "stock", "recreated", "host-port", "account"].map((name) => rolledOut(`deployment/${name}`)),
     ...[rolledOut("daemonset/agent"), rolledOut("statefulset/redis", "data"), rolledOut("deployment/minio", "data")],
   ]);
+  await rolledOut("deployment/tight", "limited");
   await apply(...CASES.map(([workload]) => workload));
 }, 180_000);
 
@@ -339,12 +345,16 @@ describe("after a change of each template", () => {
     "host-port": "RolloutDeadlock",
     account: "BadRevision",
     agent: "BadRevision",
+    tight: "RolloutDeadlock",
   };
   const answers: Record<string, Member> = {};
 
   beforeAll(async () => {
     const set = (...args: string[]) => kubectl("set", ...args);
+    await apply(TWO_PODS);
+    await eventually(async () => expect(await kubectl("get", "quota", "-n", "limited")).toContain("2/2"));
     await Promise.all([
+      set("env", "-n", "limited", "deployment/tight", "V=2"),
       set("env", "-n", "shop", "deployment/web", "MODE=production", `KEY=${SECRET}`),
       set("resources", "-n", "shop", "deployment/cache", "--limits=memory=20Mi"),
       set("image", "-n", "data", "statefulset/redis", "app=127.0.0.1:5000/app:2"),
@@ -391,7 +401,7 @@ describe("after a change of each template", () => {
   test("so does a dump with logs", async () => {
     await eventually(async () => {
       const folder = mkdtempSync(join(scratch, "dump-"));
-      await kubectl("cluster-info", "dump", "--namespaces=shop,data", `--output-directory=${folder}`);
+      await kubectl("cluster-info", "dump", "--namespaces=shop,data,limited", `--output-directory=${folder}`);
       writeFileSync(join(folder, "more.json"), await kubectl("get", "sts,controllerrevisions,pvc", "-A", "-o", "json"));
       expect(reasonsOf(await statusOf("--from", folder, "--now", new Date().toISOString()), Object.keys(ALL))).toEqual(
         ALL,

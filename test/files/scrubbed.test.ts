@@ -2,6 +2,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { holdup } from "../support/daemon.js";
+import { controller, event as eventAbout, QUOTA } from "../support/objects.js";
 import { fixture, read, save } from "./support.js";
 
 const UID = /"uid": "[^"]*"/g;
@@ -114,6 +115,11 @@ describe("nothing vanishes without a warning", () => {
       "controllers without their pods",
       JSON.parse(json).items.filter(({ kind }: { kind: string }) => kind !== "Pod"),
       /web has pods that are not ready/,
+    ],
+    [
+      "a refusal of a kind that was not saved",
+      [pod(), eventAbout(controller("StatefulSet", "db", {}), "FailedCreate", QUOTA, 0)],
+      /StatefulSet shop\/db cannot create its pods/,
     ],
     ["a first page alone", [page("abc")], /one page of a longer list/],
   ])("%s", async (_, objects, warning) => {

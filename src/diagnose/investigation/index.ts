@@ -6,13 +6,18 @@ import { behindWebhook } from "./dependencies/webhook.js";
 import type { Conclusion, Inquiry } from "./facts.js";
 import { alteredAtAdmission } from "./rollout/admission.js";
 import { sinceRollout } from "./rollout/change.js";
+import { comparisonOf } from "./rollout/comparison.js";
 import { rolloutDeadlock } from "./rollout/deadlock.js";
 import { oldRevision } from "./rollout/old-revision.js";
 
 export function investigate(symptom: Finding, inquiry: Inquiry): Finding {
-  const closest = inContainer(symptom, inquiry) ?? behindWebhook(symptom, inquiry) ?? rolloutDeadlock(symptom, inquiry);
-  const finding = concluded(symptom, closest);
-  const rollout = oldRevision(finding, inquiry) ?? sinceRollout(finding, inquiry, closest?.isVague ?? false);
+  const closest = inContainer(symptom, inquiry) ?? behindWebhook(symptom, inquiry);
+  const close = concluded(symptom, closest);
+  const comparison = comparisonOf(close, inquiry);
+  const deadlock = rolloutDeadlock(close, comparison, inquiry);
+  const finding = concluded(close, deadlock);
+  const isVague = !deadlock && closest?.isVague === true;
+  const rollout = comparison ? sinceRollout(finding, comparison, inquiry, isVague) : oldRevision(finding, inquiry);
   // A revision that is to blame explains more than what admission did to all revisions alike.
   const admission = rollout?.fix ? undefined : alteredAtAdmission(finding, inquiry);
   return concluded(concluded(finding, admission), rollout);

@@ -58,6 +58,8 @@ class Flattener {
 
   add(path: string, name: string, value: unknown, depth: number): void {
     if (value === null || value === undefined || depth > MOST_DEPTH) return;
+    // Like a named item, a probe is added or removed as a whole.
+    if (name.endsWith("Probe")) this.set(path, WITHHELD);
     if (OPAQUE.has(name)) this.set(path, digest(value));
     else if (Array.isArray(value)) this.addList(path, name, value, depth);
     else if (!isObject(value)) this.set(path, leaf(path, value));

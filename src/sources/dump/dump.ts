@@ -4,6 +4,7 @@ import type { Interests, TimedChange } from "../../resources/changes.js";
 import type { ApiRecord, ControllerRecord, CustomRecord, PodRecord } from "../../resources/records.js";
 import type { Seconds } from "../../model/values.js";
 import { formatTime } from "../../text/time.js";
+import { WORKLOAD_RESOURCES } from "../../resources/index.js";
 import { MalformedObjectError, slimObject } from "../../resources/slim-object.js";
 import { object, type Raw } from "../../resources/shared/values.js";
 import { DumpClock } from "./clock.js";
@@ -63,6 +64,11 @@ export class Dump {
         `${kind} ${namespace}/${name} has pods that are not ready, and they are not in it. Save them too: ${SAVE_COMMAND}`,
       );
     }
+    const refused = refusedAndLeftOut(present.map(({ record }) => record));
+    if (refused)
+      warn(
+        `an event says that ${refused} cannot create its pods, and none of that kind is in it. Save them too: ${SAVE_COMMAND}`,
+      );
     const objects = withOwnUids(present).map(({ resource, record }) => ({ resource, record: withAge(record, newest) }));
     const excerpts = this.excerpts
       .recordsFor(objects.map(({ record }) => record))
@@ -95,6 +101,18 @@ function withPodsLeftOut(records: readonly ApiRecord[]): ControllerRecord | unde
   return records
     .filter((record) => record.type === "controller")
     .find(({ namespace, current, ready }) => current > ready && !withPods.has(namespace));
+}
+
+/** `kubectl cluster-info dump` saves no StatefulSets or Jobs, and one that has no pods would not show at all. */
+function refusedAndLeftOut(records: readonly ApiRecord[]): string | undefined {
+  const saved = new Set<string>(records.flatMap((record) => (record.type === "controller" ? record.kind : [])));
+  const isLeftOut = (kind: string): boolean =>
+    !saved.has(kind) && WORKLOAD_RESOURCES.some((each) => each.kind === kind);
+  const { about } =
+    records
+      .filter((each) => each.type === "event")
+      .find((each) => each.reason === "FailedCreate" && isLeftOut(each.about.kind)) ?? {};
+  return about && `${about.kind} ${about.namespace}/${about.name}`;
 }
 
 function makesMembers(record: ApiRecord): record is PodRecord | ControllerRecord | CustomRecord {

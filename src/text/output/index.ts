@@ -17,6 +17,9 @@ export { cleanOutputLine };
 const ABOUT_A_PEER = /\b(?:connect|dial|reach|wait|unavailable|not (?:ready|available)|timed? ?out|link failure)/i;
 /** Go names the socket's own end, whose port is new on each attempt. */
 const SOURCE_ADDRESS = /(?<=(?:tcp|udp) )[\da-f.:[\]]{1,64}->/g;
+/** Redis spreads this over four lines. The third repeats the setting, and the fourth says what is wrong with it. */
+const REDIS_CONFIG_ERROR =
+  /\*{3} FATAL CONFIG FILE ERROR[^\n]{0,40}\n[^\n]{0,40}(at line \d{1,9})\r?\n>>> [^\n]{0,4096}\n/;
 /** Redacting is the dearest step, and the peer is named near the cause. */
 const MAX_RELATED = 6;
 
@@ -49,7 +52,7 @@ function withoutUndefined(output: Output): Output {
 
 /** Reads a termination message, the end of a log or a probe's output. Blank text gives nothing. */
 export function readOutput(text: string): Output | undefined {
-  const lines = splitLines(text);
+  const lines = splitLines(text.replace(REDIS_CONFIG_ERROR, "FATAL: Redis cannot read its configuration $1: "));
   const last = lines.at(-1);
   if (last === undefined) return undefined;
   const entries = toEntries(lines);

@@ -11,6 +11,8 @@ const NAMES =
 function isName(lead: string, content: string): boolean {
   if (/^(?:\[redacted\]|.?|[A-Z]{1,32}(?:_[A-Z\d]{1,32}){1,8}|\$\{[\w.-]{1,128}\}|--?[a-z-]{1,40})$/.test(content))
     return true;
+  // Kubernetes itself puts such a value into a variable for each Service.
+  if (/^tcp:\/\/[\d.]{7,15}:\d{1,5}$/.test(content)) return true;
   return NAMES.test(lead) || (content.startsWith("/") && isPlain(content));
 }
 

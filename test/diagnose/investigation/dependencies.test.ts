@@ -163,3 +163,18 @@ test("with one namespace in view, nothing is said of another's Services", async 
   });
   expect(model.member("shop", "web-0")!.blocker!.rootCause!.reason).toBe("NameNotResolved");
 });
+
+test.each<[string, object, string[], string]>([
+  ["is not created until it is ready", {}, [], "podManagementPolicy: Parallel"],
+  ["has no name until that is ready", {}, ["web-1"], "Set publishNotReadyAddresses: true on Service web"],
+  ["should have a name", { publishNotReadyAddresses: true }, ["web-1"], "DNS"],
+])("a pod of a StatefulSet whose peer %s", async (_, spec, peers, hint) => {
+  const owner = controller("StatefulSet", "web", { replicas: 2 });
+  const message = "dial tcp: lookup web-1.web on 10.96.0.10:53: no such host";
+  const pods = ["web-0", ...peers].map((name) =>
+    crashing(podWith({}, { owner, labels: { app: "web" } }, name), { message }),
+  );
+  expect((await examine([owner, service("web", { clusterIP: "None", ...spec }), ...pods])).blocker.hint).toContain(
+    hint,
+  );
+});

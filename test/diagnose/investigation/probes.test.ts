@@ -55,6 +55,8 @@ test.each<[string, string, Scene, string]>([
 test.each<[string, Scene]>([
   ["the probe's event has expired", [unready(http({ port: 80 }), "")[0]]],
   ["the container declares no ports", unready(http({ port: 80 }, { ports: [] }), refused(80))],
+  ["the container declares only its port for metrics", unready(http({ port: 80 }, { ports: [{ name: "metrics", containerPort: 9090 }] }), refused(80))],
+  ["the program only complains of its tracing", withLog(unready(http({}), status(503)), "ERROR traces export: dial tcp 192.0.2.7:4317: connect: connection refused")],
   ["a flag opens the port that is not declared", unready(http({ port: 8081 }, { args: ["--health-probe-bind-address=:8081"] }), refused(8081))],
   ["a variable opens the port that is not declared", unready(http({ port: 8081 }, { env: [{ name: "MANAGEMENT_PORT", value: "8081" }] }), refused(8081))],
   ["the port is right, and the program is not up", unready(http({}), refused(8080))],
@@ -70,4 +72,19 @@ test.each<[string, Scene]>([
   ["the probe's command runs and fails", unready({ readinessProbe: { exec: { command: ["check"] } } }, "not ready")],
 ])("no root cause where %s", async (_, scene) => {
   expect((await examine(scene)).reason).toBeNull();
+});
+
+test("a program that waits before it listens has no wrong port", async () => {
+  const scene = withLog(unready(http({ port: 80 }), refused(80)), "waiting for the schema to be migrated");
+  expect((await examine(scene)).reason).toBe("ProgramWaits");
+});
+
+test("what an exec probe prints is redacted like a log", async () => {
+  const scene = unready(
+    { readinessProbe: { exec: { command: ["check"] } } },
+    "not ready: redis-cli -a SEKRET ping failed",
+  );
+  const member = await examine(scene);
+  expect(JSON.stringify(member)).toContain("not ready");
+  expect(JSON.stringify(member)).not.toContain("SEKRET");
 });

@@ -68,6 +68,50 @@ test("an ordinary last line does not explain a kill or a clean exit", async () =
   }
 });
 
+test("a line that only tells of progress explains no exit", async () => {
+  const reasonAfter = async (line: string) => (await examine([pod, log(pod, line)])).reason;
+  expect([await reasonAfter("INFO loaded 12 rules"), await reasonAfter("the ledger is off by 3")]).toEqual([
+    null,
+    "ProgramError",
+  ]);
+});
+
+test("a Service's address in a variable that should hold a port", async () => {
+  const { blocker } = await examine([
+    pod,
+    log(pod, "ValueError: invalid literal for int() with base 10: 'tcp://10.96.0.9:6379'"),
+  ]);
+  expect(blocker.hint).toContain("enableServiceLinks: false");
+});
+
+test("what Redis finds wrong with its configuration is read from under its banner, without the setting", async () => {
+  const text =
+    "*** FATAL CONFIG FILE ERROR (Redis 7.0.15) ***\nReading the configuration file, at line 2\n>>> 'requirepass SEKRET x'\nwrong number of arguments";
+  expect((await examine([pod, log(pod, text)])).blocker.rootCause?.evidence[0]?.text).toBe(
+    "FATAL: Redis cannot read its configuration at line 2: wrong number of arguments",
+  );
+});
+
+test("a program that cannot reach localhost has the root cause of the container that crashes beside it", async () => {
+  const beside = (proxy: object) => {
+    const both = merge(pod, {
+      spec: { containers: ["app", "proxy"].map((name) => ({ name, image: IMAGE })) },
+      status: { containerStatuses: [crashStatus(), proxy] },
+    });
+    return examine([
+      both,
+      log(both, "dial tcp 127.0.0.1:5432: connect: connection refused"),
+      log(both, "sh: INSTANCE: parameter not set or null", "proxy"),
+    ]);
+  };
+  const [down, up] = [
+    await beside(crashStatus({}, "proxy")),
+    await beside({ name: "proxy", ready: true, state: { running: {} } }),
+  ];
+  expect([down.reason, up.reason]).toEqual(["SettingMissing", "ConnectionFailed"]);
+  expect(down.summary).toContain("proxy");
+});
+
 test("two containers that declare one port clash only if the other runs, and the program says nothing else", async () => {
   const ports = [{ containerPort: 8080 }];
   const beside = (state: object, port: number) =>

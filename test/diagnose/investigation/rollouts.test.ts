@@ -1,7 +1,29 @@
 import { expect, test } from "vitest";
+import { save } from "../../files/support.js";
 import { merge } from "../../support/merge.js";
-import { type ApiObject, deleting, object, pullFails, ready, time, unschedulable } from "../../support/objects.js";
-import { crashing, deployment, examine, NOW, type Revision, type Scene, statefulSet } from "./scenes.js";
+import {
+  type ApiObject,
+  deleting,
+  event,
+  object,
+  pullFails,
+  ready,
+  time,
+  unschedulable,
+  waiting,
+} from "../../support/objects.js";
+import {
+  crashing,
+  crashStatus,
+  deployment,
+  dumpOf,
+  examine,
+  modelOf,
+  NOW,
+  type Revision,
+  type Scene,
+  statefulSet,
+} from "./scenes.js";
 
 const AT = 800;
 const mode = (value: string) => ({ env: [{ name: "MODE", value }] });
@@ -86,12 +108,59 @@ test.each<[string, Scene]>([
 // prettier-ignore
 test.each<[string, Scene, string]>([
   ["another of its pods is well", deployment([good, { ...bad, pods: [crashing, ready] }]), "Revision 2 changed env MODE"],
-  ["what changed cannot fail a pull", deployment([good, { ...bad, pods: [pullFails] }]), "The old pods still serve."],
+  ["what changed cannot fail a pull", deployment([good, { ...bad, pods: [pullFails] }]), "The old pods still serve, but may fail alike once they restart."],
   ["it is only a restart", deployment([good, { ...good, born: AT, pods: [crashing], annotations: { "kubectl.kubernetes.io/restartedAt": "x" } }]), "only a restart"],
 ])("the change is told, and not blamed, where %s", async (_, scene, says) => {
   const { blocker, summary } = await examine(scene);
   expect(blocker).toMatchObject({ rootCause: null, change: { from: "1" }, fix: null });
   expect(summary).toContain(says);
+});
+
+const prints = (message: string) => (pod: ApiObject) => crashing(pod, { message });
+const withEnv = (...env: object[]) => ({ env: [{ name: "MODE", value: "prod" }, ...env] });
+const fromSecret = (name: string) => ({ name: "KEY", valueFrom: { secretKeyRef: { name, key: "key" } } });
+const lacks = (name: string) => (pod: ApiObject) =>
+  waiting(pod, "CreateContainerConfigError", `secret "${name}" not found`, AT);
+const COLOUR = { name: "COLOUR", value: "blue" };
+
+// prettier-ignore
+test.each<[string, (pod: ApiObject) => ApiObject, object[], object[], object[]]>([
+  ["a refused login", prints('pq: password authentication failed for user "orders"'), [], [COLOUR], [{ name: "DB_PASSWORD", value: "x" }]],
+  ["a failed connection", prints("dial tcp 192.0.2.7:443: i/o timeout"), [], [COLOUR], [{ name: "PAY_URL", value: "x" }]],
+  ["a missing Secret", lacks("keys"), [fromSecret("keys")], [fromSecret("keys"), COLOUR], []],
+])("for %s, the undo is offered only where the change bears on it", async (_, state, before, unrelated, related) => {
+  const fixAfter = async (from: object[], to: object[]) =>
+    (await examine(deployment([{ ...good, container: withEnv(...from) }, { born: AT, container: withEnv(...to), pods: [state] }]))).blocker.fix;
+  expect(await fixAfter(before, unrelated)).toBeNull();
+  const [from, to] = related.length > 0 ? [[], related] : [[fromSecret("old-keys")], before];
+  expect(await fixAfter(from, to)).toMatchObject({ command: expect.stringContaining("rollout undo") });
+});
+
+test("a revision that first ran well is not blamed for what it meets later", async () => {
+  const failsAt = (at: number) => (pod: ApiObject) =>
+    merge(crashing(pod), {
+      status: {
+        conditions: [
+          { type: "Initialized", status: "True", lastTransitionTime: time(300) },
+          { type: "Ready", status: "False", lastTransitionTime: time(at) },
+        ],
+        containerStatuses: [{ ...crashStatus(), restartCount: 2 }],
+      },
+    });
+  const reasonAfter = async (at: number) =>
+    (
+      await examine(
+        deployment(
+          [
+            { ...gone, born: -9000 },
+            { ...bad, born: 300, pods: [failsAt(at)] },
+          ],
+          RECREATE,
+          unavailable(at),
+        ),
+      )
+    ).reason;
+  expect([await reasonAfter(300), await reasonAfter(NOW - 98)]).toEqual(["BadRevision", null]);
 });
 
 test("a revision that is not known to have been ready is offered only with an if", async () => {
@@ -163,6 +232,31 @@ test.each<[string, Scene]>([
 ])("it is no deadlock where %s", async (_, scene) => {
   const { blocker, reason } = await examine([CLAIM, ...scene]);
   expect([blocker.type, reason]).toEqual(["PVInUse", null]);
+});
+
+test("a locked file is a deadlock only where an old pod runs with the same volume", async () => {
+  const locked = { ...waitsForClaim, pods: [prints("ERROR: cannot lock /data/LOCK: held by another process")] };
+  const scenes = [
+    [holds(ready), locked],
+    [good, locked],
+    [holds(ready), { ...locked, pods: [prints("ERROR: no ledger")] }],
+  ];
+  const members = await Promise.all(scenes.map((revisions) => examine(deployment(revisions))));
+  expect(members.map(({ reason }) => reason)).toEqual(["RolloutDeadlock", "ProgramError", "ProgramError"]);
+  expect(members[0]!.blocker.fix?.command).toContain("Recreate");
+});
+
+// prettier-ignore
+test.each<[string, object, number, string | undefined]>([
+  ["as much as the old one", mode("x"), 1, "RolloutDeadlock"],
+  ["more than the old one", { resources: { requests: { cpu: "2" } } }, 1, "BadRevision"],
+  ["as much, in a quota that is overdrawn", mode("x"), 3, undefined],
+])("a quota refuses a new pod that asks for %s", async (_, container, used, reason) => {
+  const scene = deployment([good, { born: AT, container }]).map((each) => (each.metadata.name === "web-r2" ? merge(each, { spec: { replicas: 1 } }) : each));
+  const refusal = `Error creating: pods "web-r2-x" is forbidden: exceeded quota: small, requested: requests.cpu=1, used: requests.cpu=${used}, limited: requests.cpu=1`;
+  const model = await modelOf(save(dumpOf([...scene, event(scene.at(-1)!, "FailedCreate", refusal, AT, NOW)])));
+  const blockers = model.members({}).members.flatMap(({ blocker }) => blocker ?? []);
+  expect(blockers.map(({ cause, rootCause }) => [cause, rootCause?.reason])).toEqual([["QuotaExceeded", reason]]);
 });
 
 const limit = (memory: string) => ({ resources: { limits: { memory } } });

@@ -3,6 +3,7 @@ import type { Finding } from "../../../model/diagnosis.js";
 import { containersOf } from "../../support/pods.js";
 import { neededService, suspectedService } from "../dependencies/suspects.js";
 import { type Conclusion, type Inquiry, podOf } from "../facts.js";
+import { crashingNeighbour } from "./neighbour.js";
 import { timingProbeFault } from "./probe-timing.js";
 import { certainProbeFault, probeOutput, undeclaredProbePort } from "./probes.js";
 import { classedFailure, lastWords, portDeclaredTwice, programError } from "./program.js";
@@ -54,6 +55,10 @@ function explained(scene: Scene, explain: (scene: Scene) => Conclusion | undefin
 }
 
 function exited(scene: Scene): Conclusion | undefined {
+  return crashingNeighbour(scene, ownFailure) ?? ownFailure(scene);
+}
+
+function ownFailure(scene: Scene): Conclusion | undefined {
   return neededService(scene) ?? classedFailure(scene) ?? portDeclaredTwice(scene) ?? programError(scene);
 }
 

@@ -5,7 +5,9 @@ import { refOf } from "../dependencies/blame.js";
 import { serviceAt } from "../dependencies/resolve.js";
 import type { Advice, Scene, Words } from "./scene.js";
 
-const LOOPBACK = /^(?:localhost|127\.[\d.]+|\[?::1\]?|0\.0\.0\.0)$/;
+export function isLoopback(host = ""): boolean {
+  return /^(?:localhost|127\.[\d.]+|::1|0\.0\.0\.0)$/.test(host);
+}
 
 /** A sentence about where the container's settings come from, with a space before it, or nothing. */
 export function settingsOf({ details }: Scene): string {
@@ -60,7 +62,7 @@ export function connectionFailed(scene: Scene, words: Words): Advice {
       hint: "Check the server's certificate, its names and its expiry, and that the container trusts its authority.",
     };
   }
-  if (LOOPBACK.test(host ?? "")) {
+  if (isLoopback(host)) {
     return {
       says: `${lead}: it looks for it inside its own pod.`,
       hint: `Either the setting for the server's address is missing or says localhost, or a sidecar that should listen there does not.${settings}`,

@@ -100,14 +100,20 @@ export function certainProbeFault(scene: Scene): Conclusion | undefined {
   );
 }
 
+/** Such a port is often the only one that is declared, for the sake of a monitor. */
+const SIDE_PORT = /metric|prom|stats|debug|jmx|pprof/;
+
 /** Declaring ports is optional, so the container must declare some, and nothing in the pod may speak of the probe's. */
 export function undeclaredProbePort(scene: Scene): Conclusion | undefined {
   const failure = failureOf(scene);
-  const declared = scene.details?.ports.map(({ port }) => String(port)) ?? [];
+  const declared =
+    scene.details?.ports.flatMap(({ port, name = "" }) => (SIDE_PORT.test(name) ? [] : String(port))) ?? [];
   const port = failure?.probe.port;
   const isStillStarting = scene.finding.blocker.cause === "StartupProbe" && scene.finding.patientUntil !== undefined;
   if (failure?.result !== "refused" || port === undefined || failure.hasPassed || isStillStarting) return undefined;
-  if (declared.length === 0 || isOwnPort(scene, port)) return undefined;
+  // A program that waits or fails before it listens has opened no port at all.
+  const isHeldUp = scene.words !== undefined && scene.words.tone !== "neutral" && !scene.words.listens;
+  if (declared.length === 0 || isOwnPort(scene, port) || isHeldUp) return undefined;
   return {
     ...fault(
       failure,

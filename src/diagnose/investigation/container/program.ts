@@ -8,6 +8,10 @@ import { connectionFailed, healthyService, nameNotResolved, settingsOf } from ".
 import type { Advice, Scene, Words } from "./scene.js";
 
 const FIRST_SIGNAL_CODE = 129;
+/** A parser's error about the value that Kubernetes gives a Service's `_PORT` variable. */
+const SERVICE_LINK = /(?:invalid|pars|conver|NumberFormat|integer|must be).{0,200}tcp:\/\/[\d.]+:\d/i;
+/** A line that only says how far the program had got. */
+const ROUTINE = /\b(?:INFO|DEBUG|TRACE)\b|level=(?:info|debug)|^\W*(?:[Ss]tart(?:ing|ed)|[Ll]istening|[Rr]eady)\b/;
 
 const ADVICE: Readonly<Record<OutputClass, (scene: Scene, words: Words) => Advice>> = {
   SettingMissing: (scene) => ({
@@ -36,7 +40,7 @@ const ADVICE: Readonly<Record<OutputClass, (scene: Scene, words: Words) => Advic
   }),
   OutOfMemory: ({ spec }) => ({
     says: "The program ran out of its own heap.",
-    hint: `Raise the runtime's heap setting (such as -Xmx or --max-old-space-size) along with the memory limit${spec.memoryLimit ? ` of ${spec.memoryLimit}` : ""}, or make it use less.`,
+    hint: `Raise the runtime's heap setting, such as -Xmx or --max-old-space-size${spec.memoryLimit ? `, and keep it below the memory limit of ${spec.memoryLimit}` : ""}. Or make the program use less.`,
   }),
   LoginRefused: (scene, { server }) => ({
     says: `${server === undefined || server === "the Kubernetes API" ? "A server" : server} refuses its login.`,
@@ -146,6 +150,13 @@ export function programError(scene: Scene): Conclusion | undefined {
   if (!run || !exitedByItself(scene)) return undefined;
   if (!words) return hasLog ? { says: "Its log is empty.", hint: emptyLogHint(scene) } : undefined;
   const found = rootCause("ProgramError", undefined, ...words.evidence);
+  if (words.tone === "failure" && SERVICE_LINK.test(words.line)) {
+    return {
+      says: "It reads a variable that Kubernetes has set to the address of a Service, where it expects a port.",
+      hint: "A Service named X sets X_PORT to tcp://... in every pod of its namespace. Set enableServiceLinks: false, or give that variable a value of your own.",
+      rootCause: found,
+    };
+  }
   if (words.tone === "failure") {
     return {
       says: "The program reports an error of its own.",
@@ -153,8 +164,8 @@ export function programError(scene: Scene): Conclusion | undefined {
       rootCause: found,
     };
   }
-  // A clean exit or a signal says more than an ordinary last line does.
-  if (run.exitCode === 0 || run.exitCode >= FIRST_SIGNAL_CODE) return undefined;
+  // After a clean exit, a signal or a routine line, nothing shows that the program knew why it ended.
+  if (run.exitCode === 0 || run.exitCode >= FIRST_SIGNAL_CODE || ROUTINE.test(words.line)) return undefined;
   return {
     hint: "No line clearly reports an error. The evidence has the last one, and the log has the rest.",
     rootCause: found,

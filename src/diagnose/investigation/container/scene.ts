@@ -36,6 +36,18 @@ export interface Scene {
 /** What to say of one class of words. `evidence` is from the spec or the cluster. */
 export type Advice = Required<Pick<Conclusion, "says" | "hint">> & { readonly evidence?: string };
 
+/** Programs go on without these, and complain of them all the while. */
+export const TELEMETRY =
+  /otel|otlp|opentelemetry|jaeger|zipkin|\btempo\b|statsd|datadog|sentry|collector|\bapm\b|pyroscope|\bspans\b/i;
+const TELEMETRY_PORTS = new Set([4317, 4318, 6831, 8125, 8126, 9411, 14_250, 14_268]);
+
+function isAboutTelemetry({ line, host = "", port = 0, reason }: Output): boolean {
+  const isRemote = reason === undefined || reason === "ConnectionFailed" || reason === "NameNotResolved";
+  return isRemote && (TELEMETRY.test(line) || TELEMETRY.test(host) || TELEMETRY_PORTS.has(port));
+}
+
+const harmless = ({ line, listens }: Output): Output => ({ line, listens, tone: "neutral" });
+
 export function wordsOf(output: Output, source: Evidence["source"], ...more: readonly Evidence[]): Words {
   return { ...output, evidence: [{ source, text: output.line }, ...more] };
 }
@@ -57,7 +69,9 @@ export function sceneOf(about: Pick<Scene, "finding" | "inquiry" | "pod" | "spec
     log && log.pod !== pod.name
       ? [{ source: "cluster", text: `The log is that of pod ${log.pod}, which has the same revision and symptom.` }]
       : [];
-  const logged = log?.output && wordsOf(log.output, "log", ...borrowed);
+  const isFatal = run !== undefined && about.finding.blocker.cause !== "ProbeFailed";
+  const output = log?.output && !isFatal && isAboutTelemetry(log.output) ? harmless(log.output) : log?.output;
+  const logged = output && wordsOf(output, "log", ...borrowed);
   const words = mostTelling(run?.output && wordsOf(run.output, "terminationMessage"), logged);
   return {
     ...about,

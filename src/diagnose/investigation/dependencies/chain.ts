@@ -102,7 +102,7 @@ export function downBecause(service: ServiceRecord, backends: Down, inquiry: Inq
     ...common,
     evidence,
     object: isOneWorkload ? object : serviceOf(root),
-    clause: `${lead}, because ${culprit} is held up`,
+    clause: `${lead}${root === first ? "" : ` and in turn waits for ${mention(serviceOf(root))}`}, because ${culprit} is held up`,
     hint: `Mend ${culprit}${why}`,
     culprits: isOneWorkload ? [{ kind: "workload", namespace, name: `${kindName(workload)}/${workload.name}` }] : [],
   };

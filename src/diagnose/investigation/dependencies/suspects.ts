@@ -4,10 +4,11 @@ import type { ContainerDetails } from "../../../resources/records.js";
 import { isQualified } from "../../../text/hosts.js";
 import { mention } from "../../../text/mentions.js";
 import { rootCause } from "../../support/root-cause.js";
-import type { Scene, Words } from "../container/scene.js";
+import { type Scene, TELEMETRY, type Words } from "../container/scene.js";
 import type { Conclusion } from "../facts.js";
 import { blame, type Fault, refOf } from "./blame.js";
 import { faultOf, wrongTargetPort } from "./faults.js";
+import { unresolvedPeer } from "./peers.js";
 import { serviceAt, type Target } from "./resolve.js";
 
 type Address = ContainerDetails["addresses"][number];
@@ -17,8 +18,6 @@ interface Suspect {
   readonly fault: Fault;
 }
 
-/** Programs go on without these, and complain of them all the while. */
-const TELEMETRY = /otel|opentelemetry|jaeger|zipkin|tempo|statsd|datadog|sentry|collector|apm|pyroscope/;
 /** A client that fails within this time of a Service going down is taken to fail because of it. */
 const SOON_AFTER = 180;
 /** The ports that a client library's server listens on by default. */
@@ -84,11 +83,12 @@ export function neededService(scene: Scene): Conclusion | undefined {
 }
 
 function namedByWords(scene: Scene, words: Words): Conclusion | undefined {
-  const { inquiry, details, finding, podDetails } = scene;
+  const { inquiry, details, podDetails } = scene;
   const { host, reason, connection, evidence } = words;
   if (host === undefined || podDetails?.aliases.includes(host)) return undefined;
-  const target = finding.blocker.cause !== "Exited" && TELEMETRY.test(host) ? undefined : serviceAt(host, inquiry);
-  if (!target) return undefined;
+  const target = serviceAt(host, inquiry);
+  const peer = target && unresolvedPeer(target, scene, words);
+  if (!target || peer) return peer;
   const setting = details?.addresses.findLast((each) => each.host === host);
   const port = words.port ?? setting?.port;
   // A host that refuses or times out has resolved, and a bare word in a sentence may be no host at all.

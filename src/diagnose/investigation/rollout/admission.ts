@@ -88,6 +88,15 @@ function templateOf({ owner, labels }: PodRecord, { lookups }: Inquiry): Labels 
     ?.template;
 }
 
+function hintFor(altered: string): string {
+  if (altered.endsWith("sets none"))
+    return "Set it in the template. A LimitRange gives its default to a container that sets none.";
+  const source = altered.startsWith("the node selector")
+    ? "the namespace's or RuntimeClass's node selector, or a mutating webhook"
+    : "a mutating webhook or policy";
+  return `Change what alters it, which is ${source}.`;
+}
+
 export function alteredAtAdmission({ blocker }: Finding, inquiry: Inquiry): Conclusion | undefined {
   const pod = podOf(inquiry);
   const compare = comparisonFor(blocker);
@@ -103,7 +112,7 @@ export function alteredAtAdmission({ blocker }: Finding, inquiry: Inquiry): Conc
   if (isProgramsFault) return { says };
   return {
     says,
-    hint: "Change what alters it: a mutating webhook or policy, a LimitRange's defaults, or the node selector of the namespace or RuntimeClass.",
+    hint: hintFor(altered),
     command: kubectl("get", "limitranges,mutatingwebhookconfigurations", "-n", pod.namespace),
     rootCause: rootCause(
       "AlteredAtAdmission",

@@ -5,8 +5,9 @@ import type { PodRecord } from "../../../resources/records.js";
 import { kubectlOn } from "../../support/commands.js";
 import { rootCause } from "../../support/root-cause.js";
 import { type Conclusion, type Inquiry, podOf } from "../facts.js";
-import { bearsOn, differences, inWords } from "./diff.js";
+import { inWords } from "./diff.js";
 import { historyOf, revisionIdOf } from "./history.js";
+import { suspectsBetween } from "./relevance.js";
 
 /** An ordered StatefulSet updates nothing while a pod is not ready. A pod below the partition would come back as it is. */
 function waitsForDeletion({ statefulSet, updatesOnDelete }: Rollout, { name }: PodRecord): boolean {
@@ -25,7 +26,7 @@ export function oldRevision({ blocker, since }: Finding, inquiry: Inquiry): Conc
   const history = historyOf(rollout, inquiry);
   const [newest] = history;
   const [before, after] = [history.find((each) => each.id === id)?.template(), newest?.template()];
-  const mended = before && after && differences(before, after).filter((field) => bearsOn(blocker, field));
+  const mended = before && after && suspectsBetween(before, after, before, blocker);
   const { currentRevision, updateRevision } = rollout.statefulSet ?? {};
   const wasRolledBack = currentRevision !== undefined && currentRevision === updateRevision;
   const hasGoodPod = rollout.revisions.some(({ isNewest, ready }) => isNewest && ready > 0);
