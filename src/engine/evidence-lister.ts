@@ -141,7 +141,8 @@ export class EvidenceLister extends Lister implements Lookups {
 
   private read<Type extends Read["type"]>(read: Omit<Read, "urgent"> & { type: Type }): Excerpt<Type> | undefined {
     const { type, namespace, name } = read;
-    if (!this.reads?.some((each) => each.type === type && each.name === name)) (this.reads ??= []).push(read);
+    if (!this.reads?.some((each) => each.type === type && each.name === name))
+      (this.reads ??= []).push({ ...read, name: shareText(name) });
     return this.excerpt(type, namespace, name);
   }
 

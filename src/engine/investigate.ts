@@ -3,6 +3,7 @@ import { investigate } from "../diagnose/index.js";
 import type { Diagnosis, Finding } from "../model/diagnosis.js";
 import { own } from "../model/objects.js";
 import type { Read } from "../resources/excerpts/index.js";
+import { share, shareText } from "../resources/shared/share.js";
 import { jobEnding } from "../workloads/controllers/job.js";
 import type { Context } from "./context.js";
 import type { MemberEntry, WorkloadEntry } from "./entries.js";
@@ -33,6 +34,22 @@ function isWorthIt({ settings, owners, backends }: Context, lister: EvidenceList
   return backends.isNeeded(workload.namespace, subject.labels);
 }
 
+/** The pods of a workload mostly fail alike, and the sentences are the larger part of what each one costs. */
+function shared(finding: Finding): Finding {
+  const { summary, blocker } = finding;
+  const { hint, rootCause, change } = blocker;
+  return {
+    ...finding,
+    summary: shareText(summary),
+    blocker: {
+      ...blocker,
+      hint: shareText(hint),
+      rootCause: rootCause && share(rootCause),
+      change: change && share(change),
+    },
+  };
+}
+
 /** Adds to a diagnosis what evidence on demand shows. Its clocks stay as they are. */
 export function investigated(diagnosis: Diagnosis, context: Context, lookups: EvidenceLister, of: Case): Diagnosis {
   const { finding, lastCrash } = diagnosis;
@@ -49,7 +66,7 @@ export function investigated(diagnosis: Diagnosis, context: Context, lookups: Ev
     watchedSince: context.clock.watchedSince(workload.namespace),
   };
   const deepened = (each: Finding | undefined): Finding | undefined =>
-    each && !each.inherited ? investigate(each, inquiry) : each;
+    each && !each.inherited ? shared(investigate(each, inquiry)) : each;
   return { ...diagnosis, finding: deepened(finding), lastCrash: deepened(lastCrash) };
 }
 
