@@ -54,10 +54,11 @@ export function gate(): RequestHandler {
     }
   }
 
-  /** One whose answer has not begun is waiting for holdup, and is not to blame. */
+  /** One whose answer has not begun is waiting for holdup, and that time is not held against it. */
   function cutOffSlowReaders(now: number): void {
     for (const [response, since] of answering) {
-      if (response.headersSent && now - since > PATIENCE_MS) response.destroy();
+      if (!response.headersSent) answering.set(response, now);
+      else if (now - since > PATIENCE_MS) response.destroy();
     }
   }
 

@@ -1,10 +1,11 @@
-import { once } from "node:events";
+import { EventEmitter, once } from "node:events";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { connect, type Socket } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import * as tls from "node:tls";
 import { expect, onTestFinished, test, vi } from "vitest";
+import { gate } from "../../src/serve/gate.js";
 import { listen } from "../../src/serve/listen.js";
 import { selfSigned } from "../support/certificate.js";
 import { eventually } from "../support/daemon.js";
@@ -108,6 +109,31 @@ test("slow readers give way after 5 s, and a request that has waited for 30 s is
   skip(31);
   await soon(() => expect(overdue()).toEqual([429]));
   await expectAnswer(url, "/culprits");
+});
+
+test("the time that a reader waits for holdup does not count as slow reading", async () => {
+  const skip = skippableClock();
+  const admit = gate();
+  const request = { socket: {} };
+  const responses = Array.from({ length: 9 }, () =>
+    Object.assign(new EventEmitter(), { req: request, headersSent: false, destroy: vi.fn() }),
+  );
+  const admitted = vi.fn();
+  for (const response of responses) void admit(request as never, response as never, admitted);
+  onTestFinished(() => responses.forEach((response) => response.emit("close")));
+  const first = responses[0]!;
+  const nextTurn = async () => {
+    const looks = vi.spyOn(responses[7]!, "headersSent", "get").mockClear();
+    await soon(() => expect(looks).toHaveBeenCalled());
+  };
+  await soon(() => expect(admitted).toHaveBeenCalledTimes(8));
+  skip(10);
+  await nextTurn();
+  first.headersSent = true;
+  await nextTurn();
+  expect(first.destroy).not.toHaveBeenCalled();
+  skip(6);
+  await soon(() => expect(first.destroy).toHaveBeenCalled());
 });
 
 test("a probe that connects behind 100 readers waits for none of their answers", async () => {
