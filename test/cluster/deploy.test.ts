@@ -143,7 +143,9 @@ test("a broken workload sends its team one notification, which names it and its 
   await apply(deployment("shop", "web", MISSING_IMAGE, 3));
   await eventually(() => expect(received()).toEqual([["shop", "firing", "Deployment shop/web is stuck"]]), 120);
   const { labels, annotations } = monitoring.notifications[0]!.alerts[0]!;
-  expect(annotations.description).toBe("3 members blocked by ImagePullBackOff/NotFound. 0 of 3 ready.");
+  expect(annotations.description).toBe(
+    "3 members blocked by ImagePullBackOff/NotFound. Root cause: BadRevision. 0 of 3 ready.",
+  );
   expect(labels).toEqual({
     alertname: "HoldupWorkloadStuck",
     severity: "critical",

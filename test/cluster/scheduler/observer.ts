@@ -1,11 +1,12 @@
 // holdup as `serve` wires it. It runs in this process because no route says which change to a node it saw last.
 import { Command } from "commander";
-import { firstValueFrom } from "rxjs";
+import { firstValueFrom, tap } from "rxjs";
 import { vi } from "vitest";
 import { resolveOptions } from "../../../src/cli/options.js";
 import { openCluster, pipelineOn } from "../../../src/cli/wiring.js";
 import { connect } from "../../../src/kube/connect.js";
 import type { Member } from "../../../src/model/answers.js";
+import type { Change } from "../../../src/resources/changes.js";
 
 const until = <T>(check: () => T) => vi.waitUntil(check, { timeout: 60_000, interval: 5 });
 
@@ -14,10 +15,15 @@ export async function startObserver() {
   const warn = (message: string) => void warnings.push(message);
   const [client, options] = await Promise.all([connect(), resolveOptions(new Command())]);
   let barrier: string | undefined;
-  const { changes$, fetchEvidence } = openCluster(client, options, warn, (change) => {
+  const { changes$, ...evidence } = openCluster(client, options, warn);
+  const noteBarrier = tap((change: Change) => {
     if (change.type === "put" && change.record.type === "node") barrier = change.record.labels.barrier ?? barrier;
   });
-  const { model, start, settled$ } = pipelineOn(changes$, options, warn, { scheduler: client.clock, fetchEvidence });
+  const { model, start, settled$ } = pipelineOn(changes$.pipe(noteBarrier), options, warn, {
+    ...evidence,
+    scheduler: client.clock,
+    fetchEvidence: (want, released$) => evidence.fetchEvidence(want, released$).pipe(noteBarrier),
+  });
   const running = start();
   await until(() => model.waitingFor() === undefined);
   return {
