@@ -157,7 +157,7 @@ test("a broken workload sends its team one notification, which names it and its 
 
   // It is stuck only by the daemon's threshold, so the command has read the daemon's settings.
   const inPod = ["-n", "monitoring", "exec", "deployment/holdup", "--", ...annotations.command!.split(" ")];
-  expect(await kubectl(...inPod)).toMatch(/yes +node-1 +ImagePullBackOff\/NotFound .*\n +Hint: /);
+  expect(await kubectl(...inPod)).toMatch(/yes +node-1 +ImagePullBackOff\/NotFound .*\n +Root cause: BadRevision/);
 });
 
 test("the panels count it once, though two replicas report it", async () => {
