@@ -6,6 +6,7 @@ import type { Labels } from "../model/values.js";
 import { isFinished } from "../model/vocabulary.js";
 import { deployments, pods, statefulSets } from "../resources/index.js";
 import type { ServiceRecord } from "../resources/records.js";
+import { selects } from "../resources/services.js";
 import type { MemberEntry } from "./entries.js";
 import type { MemberStore } from "./members/member-store.js";
 import { topics } from "./topics.js";
@@ -19,11 +20,6 @@ interface Followed {
 
 /** Enough ready pods to tell since when a Service has had one. */
 const ENOUGH_READY = 50;
-
-function selects({ selector }: ServiceRecord, labels: Labels): boolean {
-  for (const key in selector) if (labels[key] !== selector[key]) return false;
-  return selector !== undefined;
-}
 
 /** A pod without probes is ready for a moment between two crashes, which serves nobody. */
 function isServing({ pod, spell }: MemberEntry): boolean {

@@ -1,5 +1,5 @@
 import { type FieldsOf, message as table } from "../kube/codec/protobuf/message.js";
-import type { Identity } from "../model/values.js";
+import type { Identity, Labels } from "../model/values.js";
 import { builtIn } from "./shared/declaration.js";
 import { createdAtOf, METADATA, metaShape } from "./shared/meta.js";
 import { type Infer, schema } from "./shared/schema.js";
@@ -45,6 +45,12 @@ export const services = builtIn({
   slim: slimService,
   indexes: { namespace: ({ namespace }) => [namespace] },
 });
+
+/** A Service with no selector selects nothing. */
+export function selects({ selector }: ServiceRecord, labels: Labels): boolean {
+  for (const key in selector) if (labels[key] !== selector[key]) return false;
+  return selector !== undefined;
+}
 
 function slimService({ metadata, spec }: FieldsOf<typeof FIELDS>, { namespace, name, uid }: Identity): ServiceRecord {
   const selector = stringMap(spec?.selector);

@@ -57,14 +57,15 @@ export class Dump {
     }
     for (const warning of this.#collisions()) warn(warning);
     const present = versions.filter(({ deleted }) => !deleted);
-    const podless = withPodsLeftOut(present.map(({ record }) => record));
+    const records = present.map(({ record }) => record);
+    const podless = withPodsLeftOut(records);
     if (podless) {
       const { kind, namespace, name } = podless;
       warn(
         `${kind} ${namespace}/${name} has pods that are not ready, and they are not in it. Save them too: ${SAVE_COMMAND}`,
       );
     }
-    const refused = refusedAndLeftOut(present.map(({ record }) => record));
+    const refused = refusedAndLeftOut(records);
     if (refused)
       warn(
         `an event says that ${refused} cannot create its pods, and none of that kind is in it. Save them too: ${SAVE_COMMAND}`,

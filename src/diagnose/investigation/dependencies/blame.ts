@@ -2,6 +2,7 @@
 import type { Evidence, ObjectRef } from "../../../model/blocker.js";
 import type { Seconds } from "../../../model/values.js";
 import type { REASONS } from "../../../model/vocabulary.js";
+import type { ServiceRecord } from "../../../resources/records.js";
 import { rootCause } from "../../support/root-cause.js";
 import type { Conclusion } from "../facts.js";
 import type { Target } from "./resolve.js";
@@ -18,6 +19,13 @@ export interface Fault extends Omit<Conclusion, "says" | "rootCause"> {
 
 export function refOf({ namespace, name }: Omit<Target, "service">): Required<ObjectRef> {
   return { kind: "Service", namespace, name };
+}
+
+/** As `kubectl -l` takes it. */
+export function selectorOf({ selector = {} }: ServiceRecord): string {
+  return Object.entries(selector)
+    .map(([key, value]) => `${key}=${value}`)
+    .join(",");
 }
 
 /** `lead` is the start of a sentence that the Service's name goes on from. */

@@ -6,7 +6,7 @@ import type { ServiceRecord } from "../../../resources/records.js";
 import { mention } from "../../../text/mentions.js";
 import { kubectl } from "../../support/commands.js";
 import type { Backends, Inquiry } from "../facts.js";
-import { type Fault, refOf } from "./blame.js";
+import { type Fault, refOf, selectorOf } from "./blame.js";
 
 type Down = Extract<Backends, { state: "down" }>;
 
@@ -57,16 +57,7 @@ export function downBecause(service: ServiceRecord, backends: Down, inquiry: Inq
       serviceOf(link),
       workloadOf(link),
     ]),
-    command: kubectl(
-      "get",
-      "pods",
-      "-n",
-      namespace,
-      "-l",
-      Object.entries(root.service.selector ?? {})
-        .map((pair) => pair.join("="))
-        .join(),
-    ),
+    command: kubectl("get", "pods", "-n", namespace, "-l", selectorOf(root.service)),
   } as const;
   if (isCycle) {
     return {

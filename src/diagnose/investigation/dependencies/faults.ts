@@ -1,11 +1,12 @@
 /** What can be wrong with a Service that a member needs. */
 import { distance } from "fastest-levenshtein";
 import type { ServiceRecord } from "../../../resources/records.js";
+import { selects } from "../../../resources/services.js";
 import { mention } from "../../../text/mentions.js";
 import { describe, kubectl } from "../../support/commands.js";
 import { list, sentence } from "../../support/prose.js";
 import type { Inquiry } from "../facts.js";
-import { type Fault, refOf } from "./blame.js";
+import { type Fault, refOf, selectorOf } from "./blame.js";
 import { downBecause } from "./chain.js";
 import type { Target } from "./resolve.js";
 
@@ -13,13 +14,8 @@ const MOST_SLIPS = 2;
 /** A name as people write them. That of a missing Service goes into the summary, and must not be a misplaced secret. */
 const WRITTEN_NAME = /^[a-z]{1,32}(?:\d{1,2}[a-z]{0,8})?(?:-(?:[a-z]{1,32}(?:\d{1,2}[a-z]{0,8})?|\d{1,4})){0,8}$/;
 
-export function selectsSubject({ namespace, selector }: ServiceRecord, inquiry: Inquiry): boolean {
-  const { labels } = inquiry.subject;
-  return (
-    namespace === inquiry.namespace &&
-    selector !== undefined &&
-    Object.entries(selector).every(([key, value]) => labels[key] === value)
-  );
+export function selectsSubject(service: ServiceRecord, { namespace, subject }: Inquiry): boolean {
+  return service.namespace === namespace && selects(service, subject.labels);
 }
 
 /** Undefined for a Service that is sound, and for the member's own: peers look for each other before any is ready. */
@@ -31,9 +27,6 @@ export function faultOf(target: Target, port: number | undefined, inquiry: Inqui
   const lacking = lacksPort(service, port);
   if (lacking || !backends || backends.state === "ready") return lacking;
   if (backends.state === "down") return downBecause(service, backends, inquiry);
-  const selector = Object.entries(service.selector ?? {})
-    .map(([key, value]) => `${key}=${value}`)
-    .join(",");
   const scaledDown = backends.scaledDown && { ...backends.scaledDown, namespace: service.namespace };
   const title = mention(refOf(service));
   return {
@@ -41,7 +34,7 @@ export function faultOf(target: Target, port: number | undefined, inquiry: Inqui
     clause: `${title}, which selects no pod${scaledDown ? `: ${mention(scaledDown)} is scaled to zero` : ""}`,
     object: scaledDown ?? refOf(service),
     blockedBy: [refOf(service), ...(scaledDown ? [scaledDown] : [])],
-    evidence: [`${title} selects ${selector}, and no pod has those labels.`],
+    evidence: [`${title} selects ${selectorOf(service)}, and no pod has those labels.`],
     hint: scaledDown
       ? `Scale ${mention(scaledDown)} up.`
       : "Make the Service's selector and its pods' labels agree, or deploy what it is meant to select.",

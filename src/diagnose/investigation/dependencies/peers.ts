@@ -4,14 +4,14 @@ import type { Scene, Words } from "../container/scene.js";
 import type { Conclusion } from "../facts.js";
 import { refOf } from "./blame.js";
 import { selectsSubject } from "./faults.js";
-import type { Target } from "./resolve.js";
+import { ORDINAL, type Target } from "./resolve.js";
 
 /** Undefined unless the words name a peer, or the pod itself, under the pod's own headless Service. */
 export function unresolvedPeer({ service }: Target, { inquiry, pod }: Scene, words: Words): Conclusion | undefined {
   const [name = ""] = words.host?.split(".") ?? [];
   if (service?.clusterIP !== "None" || pod.owner?.kind !== "StatefulSet" || !selectsSubject(service, inquiry))
     return undefined;
-  if (words.connection !== undefined || name.replace(/-\d+$/, "") !== pod.owner.name || name === pod.owner.name)
+  if (words.connection !== undefined || name.replace(ORDINAL, "") !== pod.owner.name || name === pod.owner.name)
     return undefined;
   const peer = inquiry.lookups.pod(pod.namespace, name);
   const publish = `publishNotReadyAddresses: true on Service ${service.name}`;

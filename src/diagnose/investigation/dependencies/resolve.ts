@@ -12,7 +12,7 @@ export interface Target {
 }
 
 /** The name that a StatefulSet gives a pod, which stands before the Service's in the pod's own DNS name. */
-const ORDINAL = /-\d+$/;
+export const ORDINAL = /-\d+$/;
 
 function nameOf(host: string, { namespace, lookups }: Inquiry): Omit<Target, "service"> | undefined {
   const labels = host.split(".");
