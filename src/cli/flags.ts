@@ -1,7 +1,7 @@
 /** The options that can come from a flag, a `HOLDUP_*` variable or the configuration file, each declared once. */
 import { type Command, Option } from "commander";
 import { choose } from "../text/choices.js";
-import { address, duration, durationOrNever, labelKey, namespaceName, wholeNumber } from "./values.js";
+import { address, baseAddress, duration, durationOrNever, labelKey, namespaceName, wholeNumber } from "./values.js";
 import { parseSelector } from "../text/selector.js";
 
 export interface Flag<T> {
@@ -14,6 +14,7 @@ export interface Flag<T> {
 }
 
 const text = (value: string): string => value;
+const yesOrNo = (value: string): boolean => choose(value, ["true", "false"]) === "true";
 
 export const FLAGS = {
   config: { flag: "--config <file>", help: "YAML or JSON with any of these options as keys, and more", parse: text },
@@ -55,7 +56,7 @@ export const FLAGS = {
   logs: {
     flag: "--logs",
     help: "read the end of a blocked container's log, to find its root cause",
-    parse: (value: string) => choose(value, ["true", "false"]) === "true",
+    parse: yesOrNo,
   },
   listen: {
     flag: "--listen <host:port>",
@@ -63,7 +64,21 @@ export const FLAGS = {
     parse: address,
     fallback: "127.0.0.1:9464",
   },
-  stateFile: { flag: "--state-file <file>", help: "keep clocks and causes across restarts here", parse: text },
+  externalUrl: {
+    flag: "--external-url <url>",
+    help: "where people open this daemon's page, for the links in alerts and Events",
+    parse: baseAddress,
+  },
+  emitEvents: {
+    flag: "--emit-events",
+    help: "write a Kubernetes Event on each workload that becomes stuck or recovers",
+    parse: yesOrNo,
+  },
+  stateFile: {
+    flag: "--state-file <file>",
+    help: "keep clocks, causes and incidents across restarts here",
+    parse: text,
+  },
   maxMemberSeries: {
     flag: "--max-member-series <count>",
     help: "the most members that get metrics of their own",
@@ -105,4 +120,13 @@ export function withFlags(command: Command, names: readonly FlagName[]): Command
     command.addOption(many ? option.argParser((value, before?: string[]) => [...(before ?? []), value]) : option);
   }
   return command;
+}
+
+/** Adds the flags that name a running daemon. `conflicts` are the options that mean nothing with one. */
+export function withDaemonFlags(command: Command, conflicts: readonly string[]): Command {
+  return command
+    .addOption(new Option("--url <url>", "ask a running daemon").conflicts([...conflicts]))
+    .addOption(new Option("--token <token>", "with --url: a Kubernetes bearer token").env("HOLDUP_TOKEN"))
+    .option("--token-file <file>", "with --url: read the token from here")
+    .option("--certificate-authority <file>", "with --url: trust this PEM certificate");
 }

@@ -1,26 +1,10 @@
-/** Asks a running daemon, for `status --url`. */
-import { once } from "node:events";
-import { readFile } from "node:fs/promises";
-import * as http from "node:http";
-import * as https from "node:https";
-import { text } from "node:stream/consumers";
-import type { ConnectionOptions } from "node:tls";
-import type { Member, StatusAnswer, WorkloadsAnswer } from "../model/answers.js";
-import { decodeText } from "../text/encoding.js";
-import { Trust } from "../kube/http/trust.js";
-import { messageOf } from "../model/errors.js";
+/** What `status --url` asks a daemon. */
+import type { Member, StatusAnswer } from "../model/answers.js";
 import type { MemberQuery, Target } from "../model/queries.js";
+import { openDaemon, type RemoteFlags } from "./daemon-client.js";
 import type { Options } from "./options.js";
 
 const PAGE = 2000;
-const TIMEOUT_SECONDS = 30;
-
-export interface RemoteFlags {
-  readonly url: string;
-  readonly token?: string;
-  readonly tokenFile?: string;
-  readonly certificateAuthority?: string;
-}
 
 export type Narrowing = Pick<MemberQuery, "target" | "reason">;
 
@@ -29,90 +13,8 @@ export interface Remote {
   has(target: Target): Promise<boolean>;
 }
 
-interface Answers {
-  readonly members: StatusAnswer;
-  readonly workloads: WorkloadsAnswer;
-}
-
-type Query = Readonly<Record<string, string | undefined>>;
-
-async function readOption(flag: string, path: string | undefined): Promise<string | undefined> {
-  try {
-    return path === undefined ? undefined : decodeText(await readFile(path));
-  } catch (cause) {
-    throw new Error(`${flag} cannot be read: ${messageOf(cause)}`, { cause });
-  }
-}
-
-async function credentials(flags: RemoteFlags, { protocol }: URL): Promise<https.RequestOptions & ConnectionOptions> {
-  const token = ((await readOption("--token-file", flags.tokenFile)) ?? flags.token)?.trim();
-  if (token && /[^!-~]/.test(token))
-    throw new Error("The token must be one word, as `kubectl create token` prints it, with nothing around it.");
-  const ca = await readOption("--certificate-authority", flags.certificateAuthority);
-  if (ca?.includes("-----BEGIN CERTIFICATE-----") === false)
-    throw new Error("--certificate-authority is not a PEM certificate. One from a Secret needs base64 -d first.");
-  const secureContext = protocol === "https:" ? new Trust(process.env).contextFor({ ca }) : undefined;
-  return { secureContext, headers: token ? { Authorization: `Bearer ${token}` } : {} };
-}
-
-/** Takes the address as people give it: with or without a scheme, a path prefix or `/members`. */
-function baseUrl(address: string): URL {
-  const full = address.includes("://") ? address : `http://${address}`;
-  const url = URL.canParse(full) ? new URL(full) : undefined;
-  if (!url || !/^https?:$/.test(url.protocol))
-    throw new Error("--url is not an address such as http://127.0.0.1:9464.");
-  if (url.search) throw new Error("--url takes no query. Narrow the answer with -n, -l or KIND/NAME.");
-  url.pathname = `${url.pathname.replace(/\/(members\/?)?$/, "")}/`;
-  return url;
-}
-
-function whyUnreachable(url: URL, error: unknown): string {
-  const { code } = error as NodeJS.ErrnoException;
-  const message = messageOf(error);
-  if (code === "ABORT_ERR") return `no answer came in ${TIMEOUT_SECONDS} seconds.`;
-  if (code === "EPROTO") return "it does not speak TLS. Try http://.";
-  if (code === "ECONNRESET" && url.protocol === "http:") return `${message}. If it serves TLS, use https://.`;
-  if (code === "ERR_TLS_CERT_ALTNAME_INVALID") return `${message}. Use a name that the certificate has.`;
-  if (/self.signed|issuer|verify/i.test(message)) return `${message}. Name its issuer with --certificate-authority.`;
-  return `${message}. Is holdup serve running there?`;
-}
-
-async function get<Route extends keyof Answers>(
-  base: URL,
-  options: https.RequestOptions,
-  route: Route,
-  query: Query,
-): Promise<Answers[Route]> {
-  const url = new URL(route, base);
-  for (const [name, value] of Object.entries(query)) if (value) url.searchParams.set(name, value);
-  let status: number | undefined;
-  let body: string;
-  try {
-    const signal = AbortSignal.timeout(TIMEOUT_SECONDS * 1000);
-    const request = (url.protocol === "https:" ? https : http).get(url, { ...options, signal });
-    const [response] = (await once(request, "response")) as [http.IncomingMessage];
-    [status, body] = [response.statusCode, await text(response)];
-  } catch (cause) {
-    throw new Error(`${url.origin} cannot be reached: ${whyUnreachable(url, cause)}`, { cause });
-  }
-  const answer = parseAnswer(body);
-  if (status === 200 && Array.isArray(answer?.[route])) return answer as unknown as Answers[Route];
-  if (typeof answer?.detail !== "string")
-    throw new Error(`${url.origin} does not answer as holdup does (HTTP ${status ?? 0}). Check --url.`);
-  throw new Error(`${url.origin} says: ${answer.detail}${status === 401 ? " Use --token-file or HOLDUP_TOKEN." : ""}`);
-}
-
-function parseAnswer(body: string): Readonly<Record<string, unknown>> | undefined {
-  try {
-    return (JSON.parse(body) as Record<string, unknown> | null) ?? undefined;
-  } catch {
-    return undefined;
-  }
-}
-
 export async function openRemote(flags: RemoteFlags, scope: Pick<Options, "namespace" | "selector">): Promise<Remote> {
-  const base = baseUrl(flags.url);
-  const options = await credentials(flags, base);
+  const daemon = await openDaemon(flags);
   const namespace = scope.namespace.join();
   return {
     /** Every page. A member that moves down the order between two pages would come twice, and is taken once. */
@@ -126,7 +28,7 @@ export async function openRemote(flags: RemoteFlags, scope: Pick<Options, "names
       const members = new Map<string, Member>();
       let first: StatusAnswer | undefined;
       for (let after: string | undefined; ;) {
-        const page = await get(base, options, "members", { ...query, limit: String(PAGE), continue: after });
+        const page = await daemon.list("members", { ...query, limit: String(PAGE), continue: after });
         first ??= page;
         const { haltedWorkloads, haltedTotal } = first;
         for (const each of page.members)
@@ -137,7 +39,7 @@ export async function openRemote(flags: RemoteFlags, scope: Pick<Options, "names
       }
     },
     async has({ kind, name }) {
-      return (await get(base, options, "workloads", { namespace, kind, workload: name, limit: "1" })).total > 0;
+      return (await daemon.list("workloads", { namespace, kind, workload: name, limit: "1" })).total > 0;
     },
   };
 }

@@ -28,6 +28,14 @@ export function address(text: string): Address {
   return { host: host === "" ? undefined : host, port: Number(port) };
 }
 
+/** An http or https address that paths can be added to: it ends without a slash. It goes into metrics, so it holds no password. */
+export function baseAddress(text: string): string {
+  const url = URL.canParse(text) ? new URL(text) : undefined;
+  if (!url || !/^https?:$/.test(url.protocol) || url.href !== url.origin + url.pathname)
+    throw new Error("give an address such as https://holdup.example.com, with no user, query or fragment");
+  return url.href.replace(/\/+$/, "");
+}
+
 export function namespaceName(text: string): string {
   if (!/^[a-z0-9](?:[a-z0-9-]{0,61}[a-z0-9])?$/.test(text))
     throw new Error(`${quoted(text)} is not a namespace's name: use a-z, 0-9 and -`);

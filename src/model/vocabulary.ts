@@ -238,3 +238,15 @@ export type CulpritKind = (typeof CULPRIT_KINDS)[number];
 /** `Ready` means that the newest revision is whole, so the old pods of a rollout do not count. */
 export const WORKLOAD_PHASES = ["Progressing", "Ready", "Suspended", "Succeeded", "Failed"] as const;
 export type WorkloadPhase = (typeof WORKLOAD_PHASES)[number];
+
+/** What ended an incident. `unseen` means that it ended while holdup was not looking. */
+export const INCIDENT_ENDINGS = [
+  "recovered",
+  "rolledOut",
+  "rolledBack",
+  "scaledDown",
+  "failed",
+  "deleted",
+  "unseen",
+] as const;
+export type IncidentEnding = (typeof INCIDENT_ENDINGS)[number];

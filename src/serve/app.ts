@@ -7,6 +7,7 @@ import { openApi } from "./openapi.js";
 import { pageRoutes } from "./page.js";
 import { Problem, problemHandler } from "./problem.js";
 import { dataRoutes, sendJson } from "./routes.js";
+import { runbook } from "./runbook.js";
 
 export interface AppOptions {
   readonly model: ReadModel;
@@ -54,6 +55,7 @@ export function createApp({ model, metrics, access, version, notice, onBug }: Ap
       .get("/openapi.json", (_request, response) => {
         sendJson(response, openApi(version));
       })
+      .get("/runbook", runbook)
       // Scrapes have a gate of their own, so that readers of the other routes cannot blind the alerts.
       .get("/metrics", access.metrics.prepare, whenReady, gate(), access.metrics.confirm, metrics)
       .use(access.members.prepare, whenReady, gate(), access.members.confirm)

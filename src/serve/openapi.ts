@@ -35,6 +35,7 @@ const ROUTES: Readonly<Record<string, Route>> = {
   "/healthz": { summary: "The process answers", content: TEXT, open: true },
   "/readyz": { summary: "The first full picture is in", content: TEXT, open: true },
   "/openapi.json": { summary: "This description", content: { [JSON_TYPE]: null }, open: true },
+  "/runbook": { summary: "What to do about each alert", content: { "text/html": null }, open: true },
   "/": { summary: "A page for people", content: { "text/html": null } },
   "/page.css": { summary: "The page's style", content: { "text/css": null } },
   "/page.js": { summary: "The page's script", content: { "text/javascript": null } },

@@ -1,5 +1,5 @@
 import { Command, Option } from "commander";
-import { withFlags } from "../flags.js";
+import { withDaemonFlags, withFlags } from "../flags.js";
 
 const HELP = `
 Examples:
@@ -24,17 +24,14 @@ export function statusCommand(): Command {
     "label",
     "logs",
   ] as const;
-  return withFlags(new Command("status"), shared)
+  const command = withFlags(new Command("status"), shared)
     .description("Take one look at a cluster, a file or a daemon, and say what is held up")
     .argument("[kind/name]", "only this workload, controller or pod")
     .addOption(
       new Option("-A, --all-namespaces", "look everywhere, and fail if that is forbidden").conflicts("namespace"),
     )
-    .option("--now <time>", "with --from: judge it at this time; the default is the newest in it")
-    .addOption(new Option("--url <url>", "ask a running daemon").conflicts(NOT_WITH_URL))
-    .addOption(new Option("--token <token>", "with --url: a Kubernetes bearer token").env("HOLDUP_TOKEN"))
-    .option("--token-file <file>", "with --url: read the token from here")
-    .option("--certificate-authority <file>", "with --url: trust this PEM certificate")
+    .option("--now <time>", "with --from: judge it at this time; the default is the newest in it");
+  return withDaemonFlags(command, NOT_WITH_URL)
     .addOption(
       new Option("-o, --output <format>", "json has every member").choices(["table", "wide", "json"]).default("table"),
     )

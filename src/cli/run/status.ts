@@ -10,9 +10,10 @@ import { parseTarget } from "../../text/target.js";
 import { type Target } from "../../model/queries.js";
 import { ALL_REASONS, needsAttention } from "../../model/vocabulary.js";
 import { renderMembers } from "../../render/table.js";
+import type { RemoteFlags } from "../daemon-client.js";
 import { kebabCase } from "../flags.js";
 import { type Options, resolveOptions } from "../options.js";
-import { type Narrowing, openRemote, type RemoteFlags } from "../remote.js";
+import { type Narrowing, openRemote } from "../remote.js";
 import { screen, warn } from "../terminal.js";
 import { instant, named } from "../values.js";
 
