@@ -27,7 +27,7 @@ export interface Daemon {
 export async function runDaemon(daemon: Daemon): Promise<void> {
   const { pipeline, options, log, warn, access = OPEN_ACCESS, notice, stateFileErrors = () => 0, eachSecond } = daemon;
   const { model, measures, engine, transitions$ } = pipeline;
-  const { maxMemberSeries, tlsCert: cert, tlsKey: key } = options;
+  const { maxMemberSeries, externalUrl, tlsCert: cert, tlsKey: key } = options;
   const stopped = stopSignal();
 
   const metrics = scrapeHandler({
@@ -35,6 +35,7 @@ export async function runDaemon(daemon: Daemon): Promise<void> {
     measures,
     maxMemberSeries,
     version: VERSION,
+    externalUrl,
     stateFileErrors,
   });
   const onBug = (err: unknown): void => {

@@ -20,6 +20,7 @@ export interface Snapshot {
   readonly sources: readonly SourceMeasure[];
   readonly stateFileErrors: number;
   readonly version: string;
+  readonly externalUrl?: string;
 }
 
 /** Label text and value. */

@@ -25,6 +25,7 @@ export interface ScrapeOptions {
   readonly measures: Measures;
   readonly maxMemberSeries: number;
   readonly version: string;
+  readonly externalUrl?: string;
   readonly stateFileErrors: () => number;
 }
 
@@ -36,7 +37,7 @@ async function labelled<T>(items: readonly T[], label: (item: T) => string): Pro
 }
 
 async function takeSnapshot(
-  { model, measures, maxMemberSeries, version, stateFileErrors }: ScrapeOptions,
+  { model, measures, maxMemberSeries, version, externalUrl, stateFileErrors }: ScrapeOptions,
   lastLook: number,
 ): Promise<Snapshot> {
   const label = workloadLabeller();
@@ -60,6 +61,7 @@ async function takeSnapshot(
     sources: measures.sources(),
     stateFileErrors: stateFileErrors(),
     version,
+    externalUrl,
   };
   const troubled = await labelled(shown, ({ workload, name }) => `${label(workload)},${labelText({ member: name })}`);
   // An absent pod can have the name of one that is in its way, and a series must not come twice.
