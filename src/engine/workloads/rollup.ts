@@ -45,7 +45,7 @@ function grouped<T>(
 function explanationOf(
   members: readonly MemberEntry[],
   commonest: Finding,
-): Pick<Rollup, "rootCauses" | "summary" | "named"> {
+): Pick<Rollup, "rootCauses" | "summary" | "hint" | "oldReady" | "named"> {
   const { type, cause } = commonest.blocker;
   const reasons = grouped(
     members,
@@ -62,6 +62,8 @@ function explanationOf(
   return {
     rootCauses: reasons.map(({ first, members }) => ({ reason: first, members })),
     summary,
+    hint: blocker.hint,
+    oldReady: blocker.change?.oldReady,
     named: namedBy(blocker).filter(({ namespace }) => namespace !== undefined),
   };
 }

@@ -27,7 +27,11 @@ export interface Rollup {
   readonly rootCauses?: Workload["rootCauses"];
   /** That of the longest-blocked member with the commonest blocker, and among those with the commonest root cause. */
   readonly summary?: string;
-  /** The objects that `summary` may mention, which not every reader may see. */
+  /** Of the same member as `summary`. */
+  readonly hint?: string;
+  /** The pods of earlier revisions that are still ready. Absent unless that member's trouble came with a rollout. */
+  readonly oldReady?: number;
+  /** The objects that `summary` and `hint` may mention, which not every reader may see. */
   readonly named?: readonly ObjectRef[];
 }
 
@@ -36,7 +40,7 @@ export interface Troubles {
   readonly spell?: Spell;
   readonly lanes: readonly Lane[];
   /** What last blocked its members. */
-  readonly last?: Pick<Rollup, "blockers" | "culprits" | "rootCauses" | "summary" | "named">;
+  readonly last?: Pick<Rollup, "blockers" | "culprits" | "rootCauses" | "summary" | "hint" | "oldReady" | "named">;
   /** In a break: from when the workload counts as having recovered, if it stays as it is. */
   readonly recoversAt?: Seconds;
   /** When `ReplicaFailure` became true. */

@@ -65,8 +65,8 @@ export function advanceTroubles(
   const failingSince = rollup.failure && (old?.failingSince ?? Math.min(rollup.failure.since, now));
   if (!spell && failingSince === undefined) return { dueAt: Infinity };
 
-  const { blockers, culprits, rootCauses, summary, named } = rollup;
-  const last = blockers.length > 0 ? { blockers, culprits, rootCauses, summary, named } : old?.last;
+  const { blockers, culprits, rootCauses, summary, hint, oldReady, named } = rollup;
+  const last = blockers.length > 0 ? { blockers, culprits, rootCauses, summary, hint, oldReady, named } : old?.last;
   const deadlines = lanes.map((lane) => lane.since + lane.stuckAfter);
   for (const each of spell ? [spell, ...lanes] : lanes)
     deadlines.push((each.endedAt ?? Infinity) + GAP, forgetAt(each));

@@ -96,6 +96,8 @@ const troubles: BothWays<Troubles, Stored.StoredTroubles> = ({ lanes, last, reco
     })),
     rootCauses: last.rootCauses?.map(({ reason, members }) => ({ reason, members })),
     summary: last.summary,
+    hint: last.hint,
+    oldReady: last.oldReady,
     named: last.named?.map(objectRef),
   },
   recoversAt,

@@ -131,6 +131,8 @@ const troubles = z.object({
         .optional()
         .catch(undefined),
       summary: text.optional(),
+      hint: name.optional(),
+      oldReady: number.optional(),
       named: list(objectRef).optional(),
     })
     .optional(),
