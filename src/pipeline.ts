@@ -22,6 +22,7 @@ import { Restored } from "./engine/restored.js";
 import type { SavedState } from "./engine/saved.js";
 import type { Settings } from "./engine/settings.js";
 import type { Transition } from "./engine/transition.js";
+import type { History } from "./model/history.js";
 import type { Measures } from "./model/measures.js";
 import type { ReadModel } from "./model/queries.js";
 import type { Change, FetchEvidence, ReadExcerpt } from "./resources/changes.js";
@@ -29,8 +30,11 @@ import { BUILT_IN_RESOURCES, customResource } from "./resources/index.js";
 import { Counters } from "./sinks/counters.js";
 import { DepartedMembers } from "./sinks/departed.js";
 import { durationsOf } from "./sinks/durations.js";
+import { IncidentTracker } from "./sinks/incidents/tracker.js";
 import { forEachMember, isolate, type Sink } from "./sinks/sink.js";
+import { StartupLog } from "./sinks/startups.js";
 import type { Stateful } from "./sinks/state/items.js";
+import { historyOf } from "./views/history.js";
 import { measuresOf } from "./views/measures.js";
 import { EngineReadModel } from "./views/read-model.js";
 import { customResourcesOf } from "./workloads/adapters/index.js";
@@ -54,6 +58,7 @@ export interface Pipeline extends Stateful {
   /** Hot: all subscribers share one run, and a late one gets only what comes after. It fails if the source does. */
   readonly transitions$: Observable<Transition>;
   readonly model: ReadModel;
+  readonly history: History;
   readonly measures: Measures;
   /** For a single look: emits once the wanted evidence is in the answers, or after a few seconds without it. */
   readonly settled$: Observable<unknown>;
@@ -76,7 +81,9 @@ export function createPipeline(changes$: Observable<Change>, options: PipelineOp
   });
   const counters = new Counters(engine.clock);
   const departures = new DepartedMembers(engine);
-  const state = { engine, departed: departures.all };
+  const incidents = new IncidentTracker(engine);
+  const startups = new StartupLog(engine);
+  const state = { engine, departed: departures.all, incidents, startups };
 
   // reconcilers -> wants -> evidence$, which joins the changes
   const watched$ = fetchEvidence ? engine.wants.demands$.pipe(whileWanted(fetchEvidence, scheduler)) : EMPTY;
@@ -89,6 +96,8 @@ export function createPipeline(changes$: Observable<Change>, options: PipelineOp
   const sinks: Sink[] = [
     forEachMember(counters.observe.bind(counters)),
     forEachMember(departures.observe.bind(departures)),
+    forEachMember(startups.observe.bind(startups)),
+    tap(incidents.observe.bind(incidents)),
     ...(saver ? [saver.sink(state)] : []),
   ];
   const durations$ = transitions$.pipe(
@@ -106,7 +115,8 @@ export function createPipeline(changes$: Observable<Change>, options: PipelineOp
     return running;
   }
 
-  const model = new EngineReadModel(engine, state.departed);
+  const model = new EngineReadModel(engine, state.departed, incidents);
+  const history = historyOf(engine, incidents, startups);
   const measures = measuresOf(engine, counters, durations$);
-  return { ...state, transitions$, model, measures, settled$: evidenceSettled(engine, excerpts$), start };
+  return { ...state, transitions$, model, history, measures, settled$: evidenceSettled(engine, excerpts$), start };
 }

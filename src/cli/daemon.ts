@@ -6,6 +6,7 @@ import { createApp } from "../serve/app.js";
 import { listen } from "../serve/listen.js";
 import { scrapeHandler } from "../serve/metrics/scrape.js";
 import type { Pipeline } from "../pipeline.js";
+import { incidentLogger } from "./log.js";
 import type { Options } from "./options.js";
 import { stopSignal } from "./terminal.js";
 import { VERSION } from "./version.js";
@@ -26,12 +27,13 @@ export interface Daemon {
 
 export async function runDaemon(daemon: Daemon): Promise<void> {
   const { pipeline, options, log, warn, access = OPEN_ACCESS, notice, stateFileErrors = () => 0, eachSecond } = daemon;
-  const { model, measures, engine, transitions$ } = pipeline;
+  const { model, history, incidents, measures, engine, transitions$ } = pipeline;
   const { maxMemberSeries, externalUrl, tlsCert: cert, tlsKey: key } = options;
   const stopped = stopSignal();
 
   const metrics = scrapeHandler({
     model,
+    history,
     measures,
     maxMemberSeries,
     version: VERSION,
@@ -41,7 +43,7 @@ export async function runDaemon(daemon: Daemon): Promise<void> {
   const onBug = (err: unknown): void => {
     log.error({ err }, "A request failed.");
   };
-  const app = createApp({ model, metrics, access, version: VERSION, notice, onBug });
+  const app = createApp({ model, history, metrics, access, version: VERSION, notice, onBug });
   const listener = await listen(app, options.listen, cert && key ? { cert, key } : undefined, warn);
   log.info({ url: listener.url, version: VERSION }, "Listening.");
 
@@ -54,6 +56,7 @@ export async function runDaemon(daemon: Daemon): Promise<void> {
       broken.error(error);
     },
   });
+  subscription.add(incidents.news$.subscribe(incidentLogger(log)));
   subscription.add(pipeline.start());
   const ticker = eachSecond && setInterval(eachSecond, 1000);
   try {

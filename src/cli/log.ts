@@ -2,6 +2,8 @@ import { LRUCache } from "lru-cache";
 import { type Logger, pino } from "pino";
 import type { Change } from "../resources/changes.js";
 import { ON_DEMAND } from "../resources/index.js";
+import type { IncidentNews } from "../sinks/incidents/tracker.js";
+import { describeIncident } from "../views/incidents.js";
 import type { Warn } from "./wiring.js";
 
 const REPEAT_AFTER_MS = 300_000;
@@ -58,5 +60,12 @@ export function sourceLogger(log: Logger): (change: Change) => void {
         fields,
         status === "up" ? `Watching ${resource}.` : `${resource} is not installed.`,
       );
+  };
+}
+
+/** The line has the incident as `/incidents` gives it, so a log store can keep the history for longer than holdup does. */
+export function incidentLogger(log: Logger): (news: IncidentNews) => void {
+  return ({ what, record }) => {
+    log.info({ incident: describeIncident(record) }, `Incident ${what}.`);
   };
 }

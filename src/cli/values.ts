@@ -1,7 +1,7 @@
 /** Readers of one option's text. Each throws an error that says what to write. */
 import { quoted } from "../text/choices.js";
 import { within } from "../model/errors.js";
-import { parseDuration } from "../text/time.js";
+import { parseDuration, parseInstant } from "../text/time.js";
 import type { Address } from "../serve/listen.js";
 
 export function duration(text: string): number {
@@ -49,13 +49,10 @@ export function labelKey(text: string): string {
   return text;
 }
 
-/** RFC 3339. A time with no zone could mean any of them, so it is refused. */
 export function instant(text: string): number {
-  const at = /^\d{4}-\d\d-\d\d[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:\d\d)$/i.test(text)
-    ? Date.parse(text)
-    : NaN;
-  if (!(at >= 0)) throw new Error(`${quoted(text)} is not a time with its zone, such as 2026-03-09T00:35:00Z`);
-  return Math.floor(at / 1000);
+  const at = parseInstant(text);
+  if (at === undefined) throw new Error(`${quoted(text)} is not a time with its zone, such as 2026-03-09T00:35:00Z`);
+  return at;
 }
 
 /** Reads an option that may be unset, and names it in any error. */

@@ -1,6 +1,7 @@
 import type { EarlierRun } from "../cache/cache.js";
 import { LONG_OUTAGE } from "../cache/source-health.js";
 import type { Departed } from "../model/answers.js";
+import type { Coverage, IncidentRecord, PastStartups } from "../model/incident.js";
 import type { Seconds } from "../model/values.js";
 import type { EventRecord } from "../resources/records.js";
 import { MemberEntry, type WorkloadEntry } from "./entries.js";
@@ -30,6 +31,19 @@ export class Restored implements EarlierRun {
 
   get departed(): readonly Departed[] {
     return this.items.flatMap((item) => ("departed" in item ? [item.departed] : []));
+  }
+
+  get incidents(): readonly IncidentRecord[] {
+    return this.items.flatMap((item) => ("incident" in item ? [item.incident] : []));
+  }
+
+  /** Absent in the file of a release that kept no incidents. */
+  get coverage(): Coverage | undefined {
+    return this.items.find((item) => "coverage" in item)?.coverage;
+  }
+
+  get startups(): readonly PastStartups[] {
+    return this.items.flatMap((item) => ("startups" in item ? [item.startups] : []));
   }
 
   lastSeenAt(namespace: string): Seconds {

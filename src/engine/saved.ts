@@ -1,5 +1,6 @@
 /** What the cluster cannot give back after a restart. `sinks/state/` maps these to the state file's own shapes. */
 import type { ByState, Departed, WorkloadRef } from "../model/answers.js";
+import type { Coverage, IncidentRecord, PastStartups } from "../model/incident.js";
 import type { Memory } from "../model/memory.js";
 import type { Labels, Seconds } from "../model/values.js";
 import type { EventRecord } from "../resources/records.js";
@@ -33,7 +34,10 @@ export type SavedItem =
   | { readonly member: SavedMember }
   | { readonly workload: SavedWorkload }
   | { readonly event: EventRecord }
-  | { readonly departed: Departed };
+  | { readonly departed: Departed }
+  | { readonly incident: IncidentRecord }
+  | { readonly coverage: Coverage }
+  | { readonly startups: PastStartups };
 
 export interface SavedState {
   readonly savedAt: Seconds;

@@ -54,8 +54,8 @@ export type Reach = Pick<Filter, "namespace" | "visible">;
 export type CulpritQuery = Reach & Pick<Page, "limit">;
 
 export interface NamespaceScope extends Pick<Filter, "namespace"> {
-  /** `troubled` is the members and workloads that are blocked or not whole. */
-  readonly of: "current" | "troubled" | "departed";
+  /** `troubled` is the members and workloads that are blocked or not whole. `history` is the incidents. */
+  readonly of: "current" | "troubled" | "departed" | "history";
 }
 
 /** A query that cannot be answered as it was asked. */

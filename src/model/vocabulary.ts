@@ -116,6 +116,10 @@ export function isIntendedWait({ type, cause }: { readonly type: BlockerType; re
   return type === "Gated" && (cause === "SchedulingGate" || cause === "Queued" || cause === "Evicted");
 }
 
+export function blockerName({ type, cause }: { readonly type: BlockerType; readonly cause: Cause }): string {
+  return `${type}/${cause}`;
+}
+
 export const BLOCKER_TYPES = Object.keys(CAUSES) as readonly BlockerType[];
 export const ALL_CAUSES: readonly Cause[] = [...new Set<Cause>([...Object.values(CAUSES).flat(), "Unknown"])];
 

@@ -1,5 +1,6 @@
 import compression from "compression";
 import express, { type Express, type RequestHandler } from "express";
+import type { History } from "../model/history.js";
 import type { ReadModel } from "../model/queries.js";
 import type { Access } from "./access.js";
 import { gate } from "./gate.js";
@@ -11,6 +12,7 @@ import { runbook } from "./runbook.js";
 
 export interface AppOptions {
   readonly model: ReadModel;
+  readonly history: History;
   readonly metrics: RequestHandler;
   readonly access: Access;
   readonly version: string;
@@ -29,12 +31,12 @@ const readOnly: RequestHandler = (request, response, next) => {
 const notFound: RequestHandler = () => {
   throw new Problem(
     404,
-    "There is no such route. Try /members, /workloads, /culprits or /metrics; /openapi.json describes all.",
+    "There is no such route. Try /members, /workloads, /culprits, /incidents or /metrics; /openapi.json describes all.",
   );
 };
 
 /** A request meets these in order, from the top. */
-export function createApp({ model, metrics, access, version, notice, onBug }: AppOptions): Express {
+export function createApp({ model, history, metrics, access, version, notice, onBug }: AppOptions): Express {
   const whenReady: RequestHandler = (_request, _response, next) => {
     const reason = model.waitingFor();
     if (reason !== undefined)
@@ -59,7 +61,7 @@ export function createApp({ model, metrics, access, version, notice, onBug }: Ap
       // Scrapes have a gate of their own, so that readers of the other routes cannot blind the alerts.
       .get("/metrics", access.metrics.prepare, whenReady, gate(), access.metrics.confirm, metrics)
       .use(access.members.prepare, whenReady, gate(), access.members.confirm)
-      .use(dataRoutes(model), pageRoutes(model, { notice }))
+      .use(dataRoutes(model, history), pageRoutes(model, { notice }))
       .use(notFound, problemHandler(onBug))
   );
 }

@@ -1,4 +1,10 @@
-import { CULPRIT_PARAMETERS, MEMBER_PARAMETERS, type Parameter, WORKLOAD_PARAMETERS } from "./query.js";
+import {
+  CULPRIT_PARAMETERS,
+  INCIDENT_PARAMETERS,
+  MEMBER_PARAMETERS,
+  type Parameter,
+  WORKLOAD_PARAMETERS,
+} from "./query.js";
 import { SCHEMAS } from "./schemas.js";
 
 interface Route {
@@ -30,6 +36,11 @@ const ROUTES: Readonly<Record<string, Route>> = {
     summary: "What blocked members share, largest first",
     content: { [JSON_TYPE]: "CulpritsAnswer" },
     query: CULPRIT_PARAMETERS,
+  },
+  "/incidents": {
+    summary: "The blocked spells of workloads, the latest to start first",
+    content: { [JSON_TYPE]: "IncidentsAnswer" },
+    query: INCIDENT_PARAMETERS,
   },
   "/metrics": { summary: "Metrics for Prometheus", content: TEXT },
   "/healthz": { summary: "The process answers", content: TEXT, open: true },

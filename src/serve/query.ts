@@ -6,7 +6,8 @@ import { QueryError } from "../model/queries.js";
 import { own } from "../model/objects.js";
 import { parseSelector } from "../text/selector.js";
 import { parseTarget } from "../text/target.js";
-import { ALL_CAUSES, ALL_REASONS, BLOCKER_TYPES, STATES } from "../model/vocabulary.js";
+import { parseTimeBound } from "../text/time.js";
+import { ALL_CAUSES, ALL_REASONS, BLOCKER_TYPES, INCIDENT_ENDINGS, STATES } from "../model/vocabulary.js";
 
 export const DEFAULT_LIMIT = 500;
 const MAX_LIMIT = 5000;
@@ -92,6 +93,15 @@ export const MEMBER_PARAMETERS = {
   format: single("`table` and `wide` are text for people.", { enum: ["json", "table", "wide"] }, (value) =>
     choose(value, ["json", "table", "wide"]),
   ),
+};
+
+export const INCIDENT_PARAMETERS = {
+  ...SHARED_PARAMETERS,
+  stuck: flag("Only those that became stuck, or never did."),
+  blocked: flag("Only those that still last, or have ended."),
+  since: single("Only those that lasted until this time or later: RFC 3339, or a duration ago.", TEXT, parseTimeBound),
+  until: single("Only those that had started by this time, written as for `since`.", TEXT, parseTimeBound),
+  ending: words("What ended it.", INCIDENT_ENDINGS),
 };
 
 type Parameters = Readonly<Record<string, Parameter<unknown>>>;

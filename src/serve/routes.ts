@@ -1,17 +1,25 @@
 /** The JSON routes. */
 import { type Response, Router } from "express";
+import type { History } from "../model/history.js";
 import type { ReadModel } from "../model/queries.js";
 import { renderMembers } from "../render/table.js";
 import { forAsker } from "./own-words.js";
 import { Problem } from "./problem.js";
-import { CULPRIT_PARAMETERS, DEFAULT_LIMIT, MEMBER_PARAMETERS, parseQuery, WORKLOAD_PARAMETERS } from "./query.js";
+import {
+  CULPRIT_PARAMETERS,
+  DEFAULT_LIMIT,
+  INCIDENT_PARAMETERS,
+  MEMBER_PARAMETERS,
+  parseQuery,
+  WORKLOAD_PARAMETERS,
+} from "./query.js";
 import { requireVisible, visibleTo, withAccessCaveats } from "./visibility.js";
 
 export function sendJson(response: Response, body: object): void {
   response.type("json").send(`${JSON.stringify(body)}\n`);
 }
 
-export function dataRoutes(model: ReadModel): Router {
+export function dataRoutes(model: ReadModel, history: History): Router {
   const router = Router();
 
   function scoped<Query extends { readonly namespace?: readonly string[] }>(
@@ -62,11 +70,17 @@ export function dataRoutes(model: ReadModel): Router {
     const workload = model.workload(namespace, kind, name, visibleTo(response));
     if (!workload)
       throw new Problem(404, `There is no ${kind} ${name} in namespace ${namespace}. /workloads lists what there is.`);
-    sendJson(response, await forAsker(response, { ...model.freshness(reach), ...workload }));
+    const startup = history.startup(namespace, workload);
+    sendJson(response, await forAsker(response, { ...model.freshness(reach), ...workload, startup }));
   });
 
   router.get("/culprits", (request, response) => {
     const answer = model.culprits(scoped(parseQuery(request, CULPRIT_PARAMETERS), response));
+    sendJson(response, withAccessCaveats(response, answer));
+  });
+
+  router.get("/incidents", (request, response) => {
+    const answer = history.incidents(scoped(parseQuery(request, INCIDENT_PARAMETERS), response));
     sendJson(response, withAccessCaveats(response, answer));
   });
 

@@ -30,25 +30,21 @@ import {
   STATES,
   WORKLOAD_PHASES,
 } from "../model/vocabulary.js";
-
-type Schema = Readonly<Record<string, unknown>>;
-type Fields<T> = Readonly<Record<keyof T, Schema>>;
-
-const text = { type: "string" };
-const time = { type: "string", format: "date-time" };
-const count = { type: "integer", minimum: 0 };
-const yesNo = { type: "boolean" };
-const ref = (name: string): Schema => ({ $ref: `#/components/schemas/${name}` });
-const orNull = (schema: Schema): Schema => ({ anyOf: [schema, { type: "null" }] });
-const listOf = (items: Schema): Schema => ({ type: "array", items });
-const mapOf = (values: Schema): Schema => ({ type: "object", additionalProperties: values });
-const said = (schema: Schema, description: string): Schema => ({ ...schema, description });
-/** Not an `enum`: the vocabulary grows, and a generated client must not refuse a new word. */
-const word = (known: readonly string[]): Schema => ({ type: "string", examples: known });
-
-function object(properties: Readonly<Record<string, Schema>>, optional: readonly string[] = []): Schema {
-  return { type: "object", properties, required: Object.keys(properties).filter((name) => !optional.includes(name)) };
-}
+import { INCIDENT, LOST_TIME, STARTUP } from "./history-schemas.js";
+import {
+  count,
+  type Fields,
+  listOf,
+  mapOf,
+  object,
+  orNull,
+  ref,
+  said,
+  text,
+  time,
+  word,
+  yesNo,
+} from "./schema-parts.js";
 
 const ACCESS_CAVEATS = ["accessAsOf", "accessIncomplete"] as const;
 const freshness: Fields<Omit<Freshness, (typeof ACCESS_CAVEATS)[number]>> = {
@@ -202,7 +198,22 @@ export const SCHEMAS = {
   MembersAnswer: object({ ...paged, members: listOf(ref("Member")), ...halted }, ACCESS_CAVEATS),
   MemberAnswer: object({ ...freshness, ...member, timeline }),
   WorkloadsAnswer: object({ ...paged, workloads: listOf(ref("Workload")) }, ACCESS_CAVEATS),
-  WorkloadAnswer: object({ ...freshness, ...workload }),
+  WorkloadAnswer: object({
+    ...freshness,
+    ...workload,
+    startup: said(orNull(STARTUP), "Null where no earlier start-up is known."),
+  }),
   CulpritsAnswer: object({ ...listed, total: count, culprits: listOf(ref("Culprit")) }, ACCESS_CAVEATS),
+  Incident: INCIDENT,
+  IncidentsAnswer: object(
+    {
+      ...paged,
+      incidents: listOf(ref("Incident")),
+      lost: said(LOST_TIME, "Of all that match, on all pages, between since and until."),
+      completeSince: said(time, "Incidents that ended before this time may be missing."),
+      gaps: said(listOf(object({ from: time, until: time })), "Later times in which holdup may not have been looking."),
+    },
+    ACCESS_CAVEATS,
+  ),
   Problem: object({ type: text, title: text, status: count, detail: said(text, "What to change.") }),
 };

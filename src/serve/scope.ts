@@ -44,6 +44,8 @@ export function scopeOf(request: Request): NamespaceScope {
       return { namespace, of: narrowedBy(parseQuery(request, WORKLOAD_PARAMETERS)) };
     case "/culprits":
       return { namespace, of: "troubled" };
+    case "/incidents":
+      return { namespace, of: "history" };
     default:
       return { namespace, of: "current" };
   }

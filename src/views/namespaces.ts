@@ -3,9 +3,15 @@ import type { Departed } from "../model/answers.js";
 import type { ObjectRef } from "../model/blocker.js";
 import type { NamespaceScope } from "../model/queries.js";
 import { namedBy } from "../text/mentions.js";
+import type { IncidentSource } from "./incidents.js";
 
 /** At least the namespaces that an answer within the scope can mention. */
-export function namespacesIn(engine: Engine, departed: readonly Departed[], scope: NamespaceScope): string[] {
+export function namespacesIn(
+  engine: Engine,
+  departed: readonly Departed[],
+  incidents: Pick<IncidentSource, "ranking">,
+  scope: NamespaceScope,
+): string[] {
   const wanted = scope.namespace && new Set(scope.namespace);
   const found = new Set<string>();
   const add = (namespace: string, named: readonly ObjectRef[] = []): void => {
@@ -16,6 +22,13 @@ export function namespacesIn(engine: Engine, departed: readonly Departed[], scop
   // A reader must be told that a namespace is stale, though nothing is known of it.
   for (const { namespace, blindSince } of engine.cache.health.namespaces())
     if (namespace && blindSince !== undefined) add(namespace);
+  if (scope.of === "history") {
+    incidents.ranking.walk(({ record }) => {
+      for (const { named } of record.blockers) add(record.namespace, named);
+      return true;
+    });
+    return [...found];
+  }
   if (scope.of === "departed") {
     for (const { member } of departed) add(member.namespace, namedBy(member.blocker));
     return [...found];

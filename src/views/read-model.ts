@@ -29,6 +29,7 @@ import { censorMember } from "./censor.js";
 import { culpritsOf } from "./culprits.js";
 import { filterOf, memberFilterOf, type MemberReader } from "./filters.js";
 import { awaited, freshnessOf } from "./freshness.js";
+import type { IncidentSource } from "./incidents.js";
 import { controllerOf, describeInDetail, describeMember } from "./member.js";
 import { namespacesIn } from "./namespaces.js";
 import { DEPARTED_READER, memberReaderOf, WORKLOAD_READER } from "./readers.js";
@@ -43,6 +44,7 @@ export class EngineReadModel implements ReadModel {
   constructor(
     private readonly engine: Engine,
     private readonly departedMembers: readonly Departed[],
+    private readonly incidents: Pick<IncidentSource, "ranking">,
   ) {
     this.memberReader = memberReaderOf(engine);
   }
@@ -56,7 +58,7 @@ export class EngineReadModel implements ReadModel {
   }
 
   namespaces(scope?: NamespaceScope): readonly string[] {
-    if (scope) return namespacesIn(this.engine, this.departedMembers, scope);
+    if (scope) return namespacesIn(this.engine, this.departedMembers, this.incidents, scope);
     const namespaces = new Set(this.departedMembers.map(({ member }) => member.namespace));
     for (const { namespace } of this.engine.workloads.all()) namespaces.add(namespace);
     // A reader must be told that a namespace is stale, though nothing is known of it.

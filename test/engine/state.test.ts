@@ -90,7 +90,7 @@ test("words and lines of a later release are read as far as they can be", async 
   const { saver, path } = disk();
   const timeline = [{ at: T0, state: "Creating", blocker: { type: "SlowInit", cause: "Newer" } }];
   const member = { id: "a", timeline, stateSince: T0, estimated: false, wasReady: false, newer: 1 };
-  writeLines(path, { incident: {} }, { member });
+  writeLines(path, { forecast: {} }, { member });
   expect((await saver.load())?.items).toMatchObject([{ member: { timeline: [{ blocker: { cause: "Unknown" } }] } }]);
 });
 

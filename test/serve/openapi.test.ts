@@ -47,7 +47,7 @@ test("every route is described", async () => {
     stack.flatMap(({ route, handle }) => route?.path ?? routesOf(handle.stack ?? []));
   const world = scene();
   const nothing = () => undefined;
-  const app = createApp({ model: world.model, metrics: nothing, access: OPEN_ACCESS, version: "", onBug: nothing });
+  const app = createApp({ ...world, metrics: nothing, access: OPEN_ACCESS, version: "", onBug: nothing });
   const routes = routesOf(app.router.stack as Layer[]).map((path) => path.replace(/:(\w+)/g, "{$1}"));
   const { paths } = await (await serve(world)).json("/openapi.json");
   expect(Object.keys(paths).sort()).toEqual(routes.sort());

@@ -38,7 +38,7 @@ export function scene() {
 
 /** Serves a pipeline on a free port until the test ends. */
 export async function serve(
-  { model, measures }: Pick<Rig, "model" | "measures">,
+  { model, history, measures }: Pick<Rig, "model" | "history" | "measures">,
   {
     access = OPEN_ACCESS,
     maxMemberSeries = 1000,
@@ -46,8 +46,15 @@ export async function serve(
   }: { access?: Access; maxMemberSeries?: number; keys?: TlsFiles } = {},
 ) {
   const bugs: unknown[] = [];
-  const metrics = scrapeHandler({ model, measures, maxMemberSeries, version: "1.2.3", stateFileErrors: () => 0 });
-  const app = createApp({ model, metrics, access, version: "1.2.3", onBug: (error) => bugs.push(error) });
+  const metrics = scrapeHandler({
+    model,
+    history,
+    measures,
+    maxMemberSeries,
+    version: "1.2.3",
+    stateFileErrors: () => 0,
+  });
+  const app = createApp({ model, history, metrics, access, version: "1.2.3", onBug: (error) => bugs.push(error) });
   /** The responses to all requests that have reached the app. */
   const seen: ServerResponse[] = [];
   const watched: RequestListener = (request, response) => {

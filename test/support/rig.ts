@@ -58,7 +58,7 @@ export function rig(objects: ApiObject[] = [], options: RigOptions = {}) {
   const fail = (error: unknown) => (failure = error);
   const changes = new Subject<Change>();
   const pipeline = createPipeline(changes, { settings, scheduler, saved, saver, onError: onError ?? fail });
-  const { engine, model, measures } = pipeline;
+  const { engine, model, history, measures } = pipeline;
   beforeStart?.(pipeline);
   pipeline.transitions$.subscribe({ error: fail });
   pipeline.start();
@@ -80,6 +80,7 @@ export function rig(objects: ApiObject[] = [], options: RigOptions = {}) {
     pipeline,
     engine,
     model,
+    history,
     measures,
     /** Moves the clock on, firing deadlines on the way. */
     at: (seconds: number) => run((T0 + seconds) * 1000),

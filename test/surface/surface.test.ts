@@ -53,9 +53,9 @@ async function surface(): Promise<string[]> {
     ),
   );
   const { STATES, CAUSES, ROLLUP_FLAGS, CULPRIT_KINDS, CONTAINER_STATES, WORKLOAD_PHASES } = vocabulary;
-  const { ALL_REASONS: REASONS, EVIDENCE_SOURCES } = vocabulary;
+  const { ALL_REASONS: REASONS, EVIDENCE_SOURCES, INCIDENT_ENDINGS } = vocabulary;
   const lists = { STATES, ROLLUP_FLAGS, CULPRIT_KINDS, CONTAINER_STATES, WORKLOAD_PHASES, REASONS, EVIDENCE_SOURCES };
-  const words = Object.entries({ ...CAUSES, ...lists });
+  const words = Object.entries({ ...CAUSES, ...lists, INCIDENT_ENDINGS });
   return [
     ...routes,
     ...Object.entries<Schema>(components.schemas).flatMap(([name, schema]) => fields(name, schema)),

@@ -21,7 +21,7 @@ export type WorkloadStatus = Partial<
   >
 >;
 
-function workloadId(namespace: string, { group, kind, name }: WorkloadRef): string {
+export function workloadId(namespace: string, { group, kind, name }: WorkloadRef): string {
   return [namespace, group, kind, name].join("/");
 }
 

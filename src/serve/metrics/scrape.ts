@@ -7,6 +7,7 @@ import { pipeline } from "node:stream/promises";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { RequestHandler } from "express";
 import { LRUCache } from "lru-cache";
+import type { History } from "../../model/history.js";
 import type { CounterSample, Measures, Sample } from "../../model/measures.js";
 import type { ReadModel } from "../../model/queries.js";
 import { FAMILIES, type Snapshot } from "./families.js";
@@ -22,6 +23,7 @@ const FIRST_LOOK_MS = 120_000;
 
 export interface ScrapeOptions {
   readonly model: ReadModel;
+  readonly history: History;
   readonly measures: Measures;
   readonly maxMemberSeries: number;
   readonly version: string;

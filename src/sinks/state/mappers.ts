@@ -9,6 +9,7 @@ import type { Memory } from "../../model/memory.js";
 import type { EventRecord } from "../../resources/records.js";
 import type { SavedItem, SavedMember } from "../../engine/saved.js";
 import type { Spell } from "../../engine/workloads/spell.js";
+import { coverage, incident, startups } from "./history-mappers.js";
 import type * as Stored from "./schema.js";
 import type { Outcomes, Troubles } from "../../engine/workloads/status.js";
 
@@ -172,5 +173,8 @@ function otherLine(line: SavedItem | Stored.StoredLine): (SavedItem & Stored.Sto
     return { departed: { member: line.departed.member, labels: line.departed.labels } };
   if ("unseen" in line && line.unseen)
     return { unseen: { namespace: line.unseen.namespace, since: line.unseen.since } };
+  if ("incident" in line && line.incident) return { incident: incident(line.incident) };
+  if ("coverage" in line && line.coverage) return { coverage: coverage(line.coverage) };
+  if ("startups" in line && line.startups) return { startups: startups(line.startups) };
   return undefined;
 }

@@ -1,53 +1,20 @@
 /**
  * The lines of a state file, version 1. These shapes are a promise to users' files: a field may be added as optional,
- * and none is renamed or removed. Text is cleaned again as it is read, since an earlier release knew fewer secrets.
+ * and none is renamed or removed.
  */
-import { LRUCache } from "lru-cache";
 import { z } from "zod";
 import { cleanOutputLine } from "../../text/output/index.js";
-import { cleanImage, cleanMessage } from "../../text/redact.js";
 import { withoutPrograms } from "../../text/secrets/programs.js";
-import {
-  ALL_CAUSES,
-  ALL_REASONS,
-  BLOCKER_TYPES,
-  CONTAINER_STATES,
-  CULPRIT_KINDS,
-  EVIDENCE_SOURCES,
-  isProgramsOwn,
-  STATES,
-} from "../../model/vocabulary.js";
+import { CONTAINER_STATES, CULPRIT_KINDS, EVIDENCE_SOURCES, isProgramsOwn } from "../../model/vocabulary.js";
+import { coverage, incident, startups } from "./history-schema.js";
+import { byState, cause, cleaned, flag, labels, list, name, number, objectRef } from "./values.js";
+import { reason, ref, state, text, threshold, type } from "./values.js";
 
-/** A workload's members have the same messages, and cleaning one takes a tenth of a millisecond. */
-const cleaned = new LRUCache<string, string>({
-  max: 1000,
-  memoMethod: (text) =>
-    cleanMessage(text.replace(/[^\s"]+/g, (word) => (word.includes("@") ? cleanImage(word) : word))),
-});
-
-const name = z.string();
-const text = z.string().transform((value) => cleaned.memo(value));
-const number = z.number();
-const flag = z.boolean();
-const labels = z.record(name, name).readonly();
-const list = <Item extends z.ZodType>(item: Item): z.ZodReadonly<z.ZodArray<Item>> => z.array(item).readonly();
-/** JSON writes Infinity as null. */
-const threshold = number.nullable().transform((value) => value ?? Infinity);
-
-// A word that a later release has added reads as the vaguest one that this release has.
-const state = z.enum(STATES).catch("Starting");
-const type = z.enum(BLOCKER_TYPES).catch("Unready");
-const cause = z.enum(ALL_CAUSES).catch("Unknown");
-const byState = z.record(name, number).readonly();
-
-const ref = z.object({ group: name, kind: name, name });
 /** A taint such as `token=gold:NoSchedule` only looks like a secret, and its name is a metric's label. */
 const culprit = z
   .object({ kind: z.enum(CULPRIT_KINDS).catch("image"), namespace: name.optional(), name })
   .transform((each) => (each.kind === "taint" ? each : { ...each, name: cleaned.memo(each.name) }));
 
-const objectRef = z.object({ kind: name, namespace: name.optional(), name });
-const reason = z.enum(ALL_REASONS);
 /** What holdup itself wrote from a spec or the cluster is kept as it is, like a hint. The rest quotes someone else. */
 const evidence = z.object({ source: z.enum(EVIDENCE_SOURCES), text: name }).transform(({ source, text }) => {
   if (isProgramsOwn(source)) return { source, text: cleanOutputLine(text) };
@@ -234,6 +201,9 @@ export const storedLine = z
     event,
     departed: z.object({ member: departedMember, labels }),
     unseen: z.object({ namespace: name, since: number }),
+    incident,
+    coverage,
+    startups,
   })
   .partial();
 

@@ -1,0 +1,72 @@
+/** Tells what ended an incident, from how its members left and what was done to the workload meanwhile. */
+import type { WorkloadEntry } from "../../engine/entries.js";
+import type { Rollup } from "../../engine/workloads/status.js";
+import type { Course, IncidentRecord, MemberExit } from "../../model/incident.js";
+import type { Seconds } from "../../model/values.js";
+import type { IncidentEnding } from "../../model/vocabulary.js";
+import { revisionsOf } from "../../workloads/revisions.js";
+
+/** Members that cease to be blocked within this many seconds of each other were freed by one deed. */
+const ONE_DEED = 120;
+/** A controller's object and its pods come by separate watches, so either may be seen this much before the other. */
+const WATCH_SKEW = 5;
+
+function revisionsIn(workload: WorkloadEntry): ReturnType<typeof revisionsOf> {
+  return revisionsOf([...workload.controllers.values()], () => workload.pods());
+}
+
+export function courseAtStart(workload: WorkloadEntry, { desired }: Rollup): Course {
+  const { kind, name } = workload.ref;
+  const root = [...workload.controllers.values()].find((each) => each.kind === kind && each.name === name);
+  const { mark, earlier } = revisionsIn(workload);
+  return { rootUid: root?.uid, revision: mark, earlierRevisions: earlier, desired };
+}
+
+/** Notes a new template, and fewer replicas. `blockedUntil` is `now` while a member is blocked. */
+export function advanceCourse(
+  course: Course,
+  workload: WorkloadEntry,
+  { desired }: Rollup,
+  { now, blockedUntil }: { readonly now: Seconds; readonly blockedUntil: Seconds },
+): Course {
+  const revision = revisionsIn(workload).mark || course.revision;
+  const hasShrunk = desired < course.desired && now <= blockedUntil + WATCH_SKEW;
+  return {
+    ...course,
+    revision,
+    revisedAt: course.revision && revision !== course.revision ? now : course.revisedAt,
+    desired,
+    shrunkAt: hasShrunk ? now : course.shrunkAt,
+  };
+}
+
+/** A mended revision's pod may wait a moment for room. What freed the member that had waited long says more. */
+export function withExit(course: Course, exit: MemberExit): Course {
+  const old = course.exit;
+  const saysLess = old && exit.at - old.at <= ONE_DEED && exit.at - exit.since < old.at - old.since;
+  return saysLess ? course : { ...course, exit };
+}
+
+function wasDeleted({ rootUid, exit }: Course, { controllers, members }: WorkloadEntry): boolean {
+  const isGone = (uid: string | undefined): boolean =>
+    uid !== undefined && (!controllers.has(uid) || controllers.get(uid)?.deletedAt !== undefined);
+  if (isGone(rootUid) || (!exit?.healed && isGone(exit?.run))) return true;
+  return controllers.size === 0 && [...members].every(({ timeline }) => timeline.state === "Terminating");
+}
+
+/** For a workload that has no blocked member. The answer may improve until it is whole again. */
+export function endingOf({ startedAt }: IncidentRecord, course: Course, workload: WorkloadEntry): IncidentEnding {
+  const { phase, outcomes } = workload;
+  const { exit, revisedAt = -Infinity, shrunkAt = -Infinity } = course;
+  // A CronJob's phase is that of its last run, which may be from before the incident.
+  if (outcomes?.failure ? outcomes.failure.run.at >= startedAt : phase === "Failed") return "failed";
+  if (wasDeleted(course, workload)) return "deleted";
+  if (exit?.healed || phase === "Succeeded") return "recovered";
+  const wasRevised = revisedAt >= (exit?.since ?? startedAt);
+  const wasShrunk = shrunkAt >= (exit?.at ?? Infinity) - ONE_DEED;
+  if (wasShrunk && (course.desired === 0 || !wasRevised || shrunkAt > revisedAt)) return "scaledDown";
+  if (!wasRevised) return "recovered";
+  return revisionsIn(workload).newest.some((each) => course.earlierRevisions.includes(each))
+    ? "rolledBack"
+    : "rolledOut";
+}
