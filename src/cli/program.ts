@@ -3,6 +3,7 @@ import { basename } from "node:path";
 import { Command, CommanderError } from "commander";
 import { messageOf } from "../model/errors.js";
 import { checkCommand } from "./commands/check.js";
+import { historyCommand } from "./commands/history.js";
 import { recordCommand } from "./commands/record.js";
 import { demoCommand, serveCommand } from "./commands/serve.js";
 import { statusCommand } from "./commands/status.js";
@@ -14,6 +15,7 @@ const COULD_NOT = 2;
 const EXAMPLES = `
 Examples:
   holdup status                        what is held up in the current cluster
+  holdup history --stuck --since 12h   what was stuck last night, and what ended it
   holdup wait deployment/web -n shop   wait for a rollout, and say what holds it up
   holdup check values.yaml             find what would stop a pod from being created
   holdup serve                         the daemon: /members, /metrics and a page
@@ -28,7 +30,15 @@ export function createProgram(): Command {
     .showHelpAfterError("Add --help to see what it takes.")
     .exitOverride()
     .addHelpText("after", EXAMPLES);
-  for (const create of [statusCommand, waitCommand, checkCommand, serveCommand, demoCommand, recordCommand]) {
+  for (const create of [
+    statusCommand,
+    historyCommand,
+    waitCommand,
+    checkCommand,
+    serveCommand,
+    demoCommand,
+    recordCommand,
+  ]) {
     program.addCommand(create().copyInheritedSettings(program));
   }
   return program;

@@ -40,16 +40,16 @@ function parseLine(line: string, number: number): object {
   throw new UnusableState("damaged", `line ${number} is not a JSON object`);
 }
 
-function checkHeader({ format, version, cluster, savedAt }: Partial<Header>, ours: string): Seconds {
+function checkHeader({ format, version, cluster, savedAt }: Partial<Header>, ours: string | undefined): Seconds {
   if (format !== FORMAT || typeof version !== "number")
     throw new UnusableState("damaged", "it is not a holdup state file");
   if (version > VERSION)
     throw new UnusableState("newer", `its format is version ${version}, and this holdup reads up to ${VERSION}`);
-  if (cluster !== ours) throw new UnusableState("other-cluster", "it is from another cluster");
+  if (cluster !== (ours ?? cluster)) throw new UnusableState("other-cluster", "it is from another cluster");
   return savedAt ?? 0;
 }
 
-async function readLines(file: FileHandle, cluster: string): Promise<SavedState> {
+async function readLines(file: FileHandle, cluster: string | undefined): Promise<SavedState> {
   const hash = createHash("sha256");
   // zod takes time and memory to load, which a start without a file is spared.
   const { storedLine } = await import("./schema.js");
@@ -76,8 +76,8 @@ async function readLines(file: FileHandle, cluster: string): Promise<SavedState>
   throw new UnusableState("damaged", "it ends early");
 }
 
-/** Gives undefined where there is no file yet, or an empty one. */
-export async function readState(path: string, cluster: string): Promise<SavedState | undefined> {
+/** Gives undefined where there is no file yet, or an empty one. Without `cluster`, that of any cluster is read. */
+export async function readState(path: string, cluster?: string): Promise<SavedState | undefined> {
   const file = await open(path).catch((error: unknown) => {
     if ((error as NodeJS.ErrnoException).code !== "ENOENT") throw error;
   });
