@@ -59,9 +59,17 @@ const SCENES = {
     world: blocked,
     objects: [deployment, web, ...pods],
     routes: [
-      ...[...LISTS, ...MEMBERS, "/members/shop/a", "/culprits"],
+      ...[...LISTS, ...MEMBERS, "/members/shop/a", "/culprits", "/incidents"],
       ...["deployment/web", "replicaset/web-1", "pod/a"].map((path) => `/workloads/shop/${path}`),
     ],
+  },
+  "long over": {
+    world: () =>
+      blocked()
+        .put(...running)
+        .at(1000),
+    objects: [deployment, web, ...running],
+    routes: ["/incidents", "/incidents?namespace=shop"],
   },
   "in a break": {
     world: () => blocked().put(...running),

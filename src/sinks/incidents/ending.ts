@@ -55,12 +55,19 @@ function wasDeleted({ rootUid, exit }: Course, { controllers, members }: Workloa
 }
 
 /** For a workload that has no blocked member. The answer may improve until it is whole again. */
-export function endingOf({ startedAt }: IncidentRecord, course: Course, workload: WorkloadEntry): IncidentEnding {
+export function endingOf(
+  { startedAt, ending }: IncidentRecord,
+  course: Course,
+  workload: WorkloadEntry,
+): IncidentEnding {
   const { phase, outcomes } = workload;
   const { exit, revisedAt = -Infinity, shrunkAt = -Infinity } = course;
-  // A CronJob's phase is that of its last run, which may be from before the incident.
-  if (outcomes?.failure ? outcomes.failure.run.at >= startedAt : phase === "Failed") return "failed";
-  if (wasDeleted(course, workload)) return "deleted";
+  // A CronJob keeps the failure of its last run, which may be from before the incident or from before its mend.
+  const failedAt = outcomes?.failure?.run.at;
+  if (failedAt !== undefined && failedAt >= (exit?.healed ? exit.at : startedAt)) return "failed";
+  // A failed Job is often removed at once, and a pod that is deleted often ends as failed.
+  if (wasDeleted(course, workload)) return ending === "failed" ? ending : "deleted";
+  if (failedAt === undefined && phase === "Failed") return "failed";
   if (exit?.healed || phase === "Succeeded") return "recovered";
   const wasRevised = revisedAt >= (exit?.since ?? startedAt);
   const wasShrunk = shrunkAt >= (exit?.at ?? Infinity) - ONE_DEED;

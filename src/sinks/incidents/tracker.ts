@@ -166,7 +166,7 @@ export class IncidentTracker implements IncidentSource {
       !after && !record.ending && (!old.rootUid || this.engine.owners.controller(old.rootUid) !== undefined);
     const wasUnseen = hasMoved || this.wasUnseen(entry);
     if (!record.ending) {
-      const endedAt = after?.troubles?.spell?.endedAt ?? (wasUnseen ? record.blockedUntil : now);
+      const endedAt = after?.troubles?.spell?.endedAt ?? this.lastSeenAt(entry);
       const costs = this.meters.get(workload.id)?.take(now) ?? [];
       record = { ...withCosts(record, costs), blockedUntil: Math.max(endedAt, record.startedAt) };
     }
@@ -175,7 +175,7 @@ export class IncidentTracker implements IncidentSource {
       const course = after?.rollup ? advanceCourse(old, workload, after.rollup, { now, blockedUntil }) : old;
       // After a restart the workload shows how it is now, and not how the incident ended.
       const ending = wasUnseen ? (record.ending ?? "unseen") : endingOf(record, course, workload);
-      const settled = wasUnseen || after?.phase === "Ready" || after?.phase === "Succeeded" || ending === "failed";
+      const settled = wasUnseen || after?.phase === "Ready" || after?.phase === "Succeeded";
       record = { ...record, ending, course: { ...course, settled } };
     }
     this.store.update(entry, record);
@@ -184,9 +184,14 @@ export class IncidentTracker implements IncidentSource {
 
   /** holdup has just come back from a restart, or from an outage longer than a spell's breaks. */
   private wasUnseen(entry: IncidentEntry): boolean {
+    return this.unconfirmed.has(entry) || this.engine.clock.now() - this.lastSeenAt(entry) > GAP;
+  }
+
+  /** Now, unless holdup has just come back. */
+  private lastSeenAt(entry: IncidentEntry): Seconds {
     const now = this.engine.clock.now();
-    const outageSince = this.engine.cache.health.outageSince(entry.namespace, now) ?? now;
-    return this.unconfirmed.has(entry) || now - outageSince > GAP;
+    if (this.unconfirmed.has(entry)) return entry.record.blockedUntil;
+    return this.engine.cache.health.outageSince(entry.namespace, now) ?? now;
   }
 
   /** A workload that was deleted while holdup was stopped gives no transition. */
