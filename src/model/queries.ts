@@ -8,6 +8,7 @@ import type {
   Workload,
   WorkloadsAnswer,
 } from "./answers.js";
+import type { CulpritRef } from "./blocker.js";
 import type { Labels } from "./values.js";
 import type { BlockerType, Cause, RootCauseReason, State } from "./vocabulary.js";
 
@@ -17,6 +18,9 @@ export interface Target {
   readonly name: string;
 }
 
+/** A culprit as it is asked for. The `name` of one that has a namespace is `NAMESPACE/NAME`. */
+export type CulpritName = Pick<CulpritRef, "kind" | "name">;
+
 /** A list matches any of its values; the filters that are set must all match. */
 export interface Filter {
   readonly namespace?: readonly string[];
@@ -25,6 +29,10 @@ export interface Filter {
   readonly blocker?: readonly BlockerType[];
   readonly cause?: readonly Cause[];
   readonly reason?: readonly RootCauseReason[];
+  /** What `/culprits` counts under one of these. */
+  readonly culprit?: readonly CulpritName[];
+  /** Any part of the name of a member, its workload or its namespace, in any case. */
+  readonly q?: string;
   readonly stuck?: boolean;
   readonly blocked?: boolean;
   /** The namespaces that the asker may see. Absent means all, and cluster-wide facts too. */
@@ -55,7 +63,7 @@ export type CulpritQuery = Reach & Pick<Page, "limit">;
 
 export interface NamespaceScope extends Pick<Filter, "namespace"> {
   /** `troubled` is the members and workloads that are blocked or not whole. `history` is the incidents. */
-  readonly of: "current" | "troubled" | "departed" | "history";
+  readonly of: "current" | "troubled" | "departed" | "history" | "all";
 }
 
 /** A query that cannot be answered as it was asked. */
@@ -74,9 +82,13 @@ export interface ReadModel {
   /** Of those that the query's members could belong to. */
   halted(query: MemberQuery): Halted;
   member(namespace: string, name: string, visible?: Filter["visible"]): MemberDetail | undefined;
+  /** The last member of that name that was deleted while blocked. */
+  departedMember(namespace: string, name: string, visible?: Filter["visible"]): MemberDetail | undefined;
   /** Stuck first, then by `blockedSince`, then those that are not whole. */
   workloads(query: WorkloadQuery): WorkloadsAnswer;
   /** `kind` as typed for kubectl. Also answers for a controller below a workload, such as a CronJob's Job. */
   workload(namespace: string, kind: string, name: string, visible?: Filter["visible"]): Workload | undefined;
   culprits(query: CulpritQuery): CulpritsAnswer;
+  /** The name of a namespace, workload or member in reach that is a typo or two away from a search. */
+  nearestName(q: string, reach: Reach): string | undefined;
 }

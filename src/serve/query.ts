@@ -2,8 +2,9 @@
 import type { Request } from "express";
 import { advise, choose, quoted } from "../text/choices.js";
 import { messageOf } from "../model/errors.js";
-import { QueryError } from "../model/queries.js";
+import { type CulpritName, QueryError } from "../model/queries.js";
 import { own } from "../model/objects.js";
+import { parseCulprit } from "../text/culprit.js";
 import { parseSelector } from "../text/selector.js";
 import { parseTarget } from "../text/target.js";
 import { parseTimeBound } from "../text/time.js";
@@ -12,6 +13,8 @@ import { ALL_CAUSES, ALL_REASONS, BLOCKER_TYPES, INCIDENT_ENDINGS, STATES } from
 export const DEFAULT_LIMIT = 500;
 const MAX_LIMIT = 5000;
 const MAX_VALUES = 100;
+/** Room for a namespace and the longest name. */
+const MAX_SEARCH = 320;
 
 export interface Parameter<T> {
   readonly description: string;
@@ -20,7 +23,7 @@ export interface Parameter<T> {
   readonly parse: (values: readonly string[]) => T;
 }
 
-function single<T>(description: string, schema: object, parse: (value: string) => T): Parameter<T> {
+export function single<T>(description: string, schema: object, parse: (value: string) => T): Parameter<T> {
   return {
     description,
     schema,
@@ -56,6 +59,22 @@ function parseLimit(value: string): number {
   return limit;
 }
 
+function parseSearchText(value: string): string {
+  if (value.length > MAX_SEARCH) throw new Error(`give at most ${MAX_SEARCH} characters`);
+  return value.trim();
+}
+
+/** Commas do not divide it, since a taint or an image that is mistyped may have one. */
+const culprit: Parameter<readonly CulpritName[]> = {
+  description:
+    "`KIND/NAME` of a culprit, or `KIND/NAMESPACE/NAME` of one that has a namespace. Repeat it for any of several.",
+  schema: { type: "array", items: TEXT },
+  parse(values) {
+    if (values.length > MAX_VALUES) throw new Error(`give at most ${MAX_VALUES} values`);
+    return values.map(parseCulprit);
+  },
+};
+
 export const CULPRIT_PARAMETERS = {
   namespace: names("A namespace."),
   limit: single(
@@ -67,6 +86,7 @@ export const CULPRIT_PARAMETERS = {
 
 const SHARED_PARAMETERS = {
   ...CULPRIT_PARAMETERS,
+  q: single("Any part of the name of a member, its workload or its namespace, in any case.", TEXT, parseSearchText),
   workload: names("A workload's name."),
   kind: names("A workload's kind, as typed for kubectl."),
   blocker: words("A blocker's type.", BLOCKER_TYPES),
@@ -79,11 +99,13 @@ const SHARED_PARAMETERS = {
 
 export const WORKLOAD_PARAMETERS = {
   ...SHARED_PARAMETERS,
+  culprit,
   failed: flag("Only those that have a `failure`, or have none."),
 };
 
 export const MEMBER_PARAMETERS = {
   ...SHARED_PARAMETERS,
+  culprit,
   state: words("A state.", STATES),
   node: names("A node's name."),
   selector: single("A label selector, as for `kubectl -l`.", TEXT, parseSelector),
@@ -97,6 +119,7 @@ export const MEMBER_PARAMETERS = {
 
 export const INCIDENT_PARAMETERS = {
   ...SHARED_PARAMETERS,
+  q: single("Any part of the name of its workload or namespace, in any case.", TEXT, parseSearchText),
   stuck: flag("Only those that became stuck, or never did."),
   blocked: flag("Only those that still last, or have ended."),
   since: single("Only those that lasted until this time or later: RFC 3339, or a duration ago.", TEXT, parseTimeBound),
@@ -114,7 +137,10 @@ export function searchOf({ url }: Request): URLSearchParams {
 
 /** An empty value counts as unset, since forms send them. A name that is not known is refused: it is a typing error. */
 export function parseQuery<Set extends Parameters>(request: Request, parameters: Set): Parsed<Set> {
-  const given = searchOf(request);
+  return parseSearch(searchOf(request), parameters);
+}
+
+export function parseSearch<Set extends Parameters>(given: URLSearchParams, parameters: Set): Parsed<Set> {
   const parsed: Record<string, unknown> = {};
   for (const name of new Set(given.keys())) {
     const parameter = own(parameters, name);

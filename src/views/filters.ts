@@ -1,10 +1,14 @@
 /** Turns queries into predicates. Only the filters that are set cost anything. */
 import type { Member, WorkloadRef } from "../model/answers.js";
+import type { CulpritRef } from "../model/blocker.js";
 import { kindMatcher } from "../resources/kind-names.js";
 import type { Filter, MemberQuery } from "../model/queries.js";
 import type { Labels } from "../model/values.js";
 import { needsAttention, type RootCauseReason, type State } from "../model/vocabulary.js";
 import type { BlockerName } from "../engine/members/timeline.js";
+import { isCulprit } from "../text/culprit.js";
+import { maySee } from "./censor.js";
+import { type Named, searchTest } from "./search.js";
 
 /** How to read what all filters ask about, without building an answer first. */
 export interface Reader<T> {
@@ -14,6 +18,10 @@ export interface Reader<T> {
   reasons(item: T): readonly { readonly reason: RootCauseReason }[];
   stuck(item: T): boolean;
   blocked(item: T): boolean;
+  /** What `/culprits` counts it under. Absent where that is not kept. */
+  culprits?(item: T): readonly CulpritRef[];
+  /** Those whose names a search looks at, beside the workload's and the namespace's. */
+  members?(item: T): Iterable<Named>;
 }
 
 export interface MemberReader<T> extends Reader<T> {
@@ -44,10 +52,14 @@ function kindTest(kinds: readonly string[]): Test<Pick<WorkloadRef, "group" | "k
 }
 
 export function filterOf<T>(query: Filter, read: Reader<T>): Test<T> | undefined {
-  const { namespace, visible, workload, blocker, cause, reason, stuck, blocked } = query;
+  const { namespace, visible, workload, blocker, cause, reason, stuck, blocked, culprit, q } = query;
+  const isFound = q === undefined ? undefined : searchTest(q);
   const isKind = query.kind && kindTest(query.kind);
   const isBlocker = (each: BlockerName): boolean =>
     (blocker?.includes(each.type) ?? true) && (cause?.includes(each.cause) ?? true);
+  // To a reader who may not see a culprit's namespace, it must look like one that does not exist.
+  const isAsked = (each: CulpritRef): boolean =>
+    maySee(each, visible) && (culprit ?? []).some((asked) => isCulprit(asked, each));
   return all<T>([
     stuck !== undefined && ((item) => read.stuck(item) === stuck),
     blocked !== undefined && ((item) => read.blocked(item) === blocked),
@@ -57,6 +69,8 @@ export function filterOf<T>(query: Filter, read: Reader<T>): Test<T> | undefined
     isKind && ((item) => isKind(read.workload(item))),
     (blocker ?? cause) && ((item) => read.blockers(item).some(isBlocker)),
     reason && ((item) => read.reasons(item).some((each) => reason.includes(each.reason))),
+    culprit && ((item) => read.culprits?.(item).some(isAsked) ?? false),
+    isFound && ((item) => isFound(read.namespace(item), read.workload(item).name, read.members?.(item) ?? [])),
   ]);
 }
 

@@ -1,6 +1,6 @@
 import type { Engine } from "../engine/engine.js";
 import type { MemberEntry, WorkloadEntry } from "../engine/entries.js";
-import { type Ranked, Ranking } from "../engine/ranking.js";
+import { Ranking } from "../engine/ranking.js";
 import type {
   CulpritsAnswer,
   Departed,
@@ -27,15 +27,18 @@ import type { Controller } from "../workloads/demand.js";
 import { marksOf, refOf } from "../workloads/grouping.js";
 import { censorMember } from "./censor.js";
 import { culpritsOf } from "./culprits.js";
+import { departedPage } from "./departed.js";
 import { filterOf, memberFilterOf, type MemberReader } from "./filters.js";
 import { awaited, freshnessOf } from "./freshness.js";
 import type { IncidentSource } from "./incidents.js";
 import { controllerOf, describeInDetail, describeMember } from "./member.js";
 import { namespacesIn } from "./namespaces.js";
-import { DEPARTED_READER, memberReaderOf, WORKLOAD_READER } from "./readers.js";
+import { memberReaderOf, workloadReaderOf } from "./readers.js";
+import { nearestName } from "./search.js";
 import { describePart, describeWhole } from "./workload-parts.js";
 
 const MOST_HALTED = 20;
+const EVERY_SCOPE = ["current", "departed", "history"] as const;
 
 /** Answers questions from the engine's indexes, and changes nothing. */
 export class EngineReadModel implements ReadModel {
@@ -58,6 +61,7 @@ export class EngineReadModel implements ReadModel {
   }
 
   namespaces(scope?: NamespaceScope): readonly string[] {
+    if (scope?.of === "all") return [...new Set(EVERY_SCOPE.flatMap((of) => this.namespaces({ ...scope, of })))];
     if (scope) return namespacesIn(this.engine, this.departedMembers, this.incidents, scope);
     const namespaces = new Set(this.departedMembers.map(({ member }) => member.namespace));
     for (const { namespace } of this.engine.workloads.all()) namespaces.add(namespace);
@@ -67,7 +71,7 @@ export class EngineReadModel implements ReadModel {
   }
 
   members(query: MemberQuery): MembersAnswer {
-    if (query.departed) return this.departed(query);
+    if (query.departed) return { ...this.freshness(query), ...departedPage(this.departedMembers, query) };
     const { engine } = this;
     const { items, ...page } = this.candidates(query).page(query, memberFilterOf(query, this.memberReader));
     const members = items.map((member) => censorMember(describeMember(member, engine), query.visible));
@@ -75,9 +79,12 @@ export class EngineReadModel implements ReadModel {
   }
 
   halted(query: MemberQuery): Halted {
-    const { namespace, visible, workload: names, kind, blocker, cause, reason, selector, target } = query;
+    const { namespace, visible, workload: names, kind, blocker, cause, reason, culprit, q, selector, target } = query;
     const isAboutPods = query.state ?? query.node ?? query.continue ?? (query.departed || undefined);
-    const matches = filterOf({ namespace, visible, workload: names, kind, blocker, cause, reason }, WORKLOAD_READER);
+    const matches = filterOf(
+      { namespace, visible, workload: names, kind, blocker, cause, reason, culprit, q },
+      workloadReaderOf(this.engine),
+    );
     const isKind = target && kindMatcher(target.kind);
     const halted = [...(isAboutPods === undefined ? this.engine.workloads.troubled : [])].filter((workload) => {
       const { ref, outcomes, rollup, controllers } = workload;
@@ -107,9 +114,14 @@ export class EngineReadModel implements ReadModel {
     return detail && censorMember(detail, visible);
   }
 
+  departedMember(namespace: string, name: string, visible?: Filter["visible"]): MemberDetail | undefined {
+    const found = this.departedMembers.findLast(({ member }) => member.name === name && member.namespace === namespace);
+    return found && censorMember(found.member, visible);
+  }
+
   workloads(query: WorkloadQuery): WorkloadsAnswer {
     const { failed } = query;
-    const filter = filterOf(query, WORKLOAD_READER);
+    const filter = filterOf(query, workloadReaderOf(this.engine));
     const matches =
       failed === undefined
         ? filter
@@ -154,6 +166,10 @@ export class EngineReadModel implements ReadModel {
     return { ...this.freshness(query), ...culpritsOf(this.engine, query) };
   }
 
+  nearestName(q: string, reach: Reach): string | undefined {
+    return nearestName(this.engine, q, reach);
+  }
+
   private objectsNamed(namespace: string, name: string): (PodRecord | Controller)[] {
     return this.engine.owners.resources
       .map(({ resource }) => this.engine.cache.records.find(resource, namespace, name))
@@ -165,7 +181,8 @@ export class EngineReadModel implements ReadModel {
     const { namespace: namespaces, workload, target } = query;
     const { engine } = this;
     const names = workload ?? (target && [target.name]);
-    if (!namespaces || !names) return engine.members.index.candidates(query);
+    if (!namespaces || !names)
+      return query.culprit ? engine.members.index.troubled : engine.members.index.candidates(query);
     const workloads = namespaces.flatMap((namespace) =>
       names.flatMap((name) => [
         ...engine.workloads.named(namespace, name),
@@ -175,21 +192,5 @@ export class EngineReadModel implements ReadModel {
     // An owner that is not watched, or an absent pod, is in no index.
     if (workloads.length === 0 && target) return engine.members.index.candidates(query);
     return Ranking.of([...new Set(workloads)].flatMap(({ members }) => [...members].filter(({ hidden }) => !hidden)));
-  }
-
-  /** The last to go come first. */
-  private departed(query: MemberQuery): MembersAnswer {
-    const ranking = new Ranking<Departed & Ranked>();
-    this.departedMembers.forEach((departed) => {
-      const { namespace, name, uid, departedAt, blockedSince } = departed.member;
-      const id = `${uid ?? ""} ${blockedSince ?? ""}`;
-      ranking.add({ ...departed, rank: 0, since: -Date.parse(departedAt ?? ""), namespace, name, id });
-    });
-    const { items, ...page } = ranking.page(query, memberFilterOf(query, DEPARTED_READER));
-    return {
-      ...this.freshness(query),
-      ...page,
-      members: items.map(({ member }) => censorMember(member, query.visible)),
-    };
   }
 }
