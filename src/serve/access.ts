@@ -65,7 +65,7 @@ export function kubernetesAccess(reviews: Reviews, model: ReadModel, warn: (mess
   const timings = new WeakMap<Request, Timing>();
   const settledForPart = new WeakSet<Request>();
   const recentNamespaces = new LRUCache<NamespaceScope["of"], readonly string[]>({
-    max: 4,
+    max: 5,
     ttl: RECENT_MS,
     memoMethod: (of) => model.namespaces({ of }),
   });

@@ -5,7 +5,7 @@ import type { ReadModel } from "../model/queries.js";
 import type { Access } from "./access.js";
 import { gate } from "./gate.js";
 import { openApi } from "./openapi.js";
-import { pageRoutes } from "./page.js";
+import { pageAssets, pageRoutes, refuseWithPage } from "./page.js";
 import { Problem, problemHandler } from "./problem.js";
 import { dataRoutes, sendJson } from "./routes.js";
 import { runbook } from "./runbook.js";
@@ -58,10 +58,11 @@ export function createApp({ model, history, metrics, access, version, notice, on
         sendJson(response, openApi(version));
       })
       .get("/runbook", runbook)
+      .use(pageAssets())
       // Scrapes have a gate of their own, so that readers of the other routes cannot blind the alerts.
       .get("/metrics", access.metrics.prepare, whenReady, gate(), access.metrics.confirm, metrics)
       .use(access.members.prepare, whenReady, gate(), access.members.confirm)
-      .use(dataRoutes(model, history), pageRoutes(model, { notice }))
-      .use(notFound, problemHandler(onBug))
+      .use(dataRoutes(model, history), pageRoutes({ model, history }, notice))
+      .use(notFound, problemHandler(onBug, refuseWithPage))
   );
 }

@@ -1,3 +1,4 @@
+import { PAGE_PARAMETERS } from "./page-query.js";
 import {
   CULPRIT_PARAMETERS,
   INCIDENT_PARAMETERS,
@@ -47,10 +48,10 @@ const ROUTES: Readonly<Record<string, Route>> = {
   "/readyz": { summary: "The first full picture is in", content: TEXT, open: true },
   "/openapi.json": { summary: "This description", content: { [JSON_TYPE]: null }, open: true },
   "/runbook": { summary: "What to do about each alert", content: { "text/html": null }, open: true },
-  "/": { summary: "A page for people", content: { "text/html": null } },
-  "/page.css": { summary: "The page's style", content: { "text/css": null } },
-  "/page.js": { summary: "The page's script", content: { "text/javascript": null } },
-  "/icon.svg": { summary: "The page's icon", content: { "image/svg+xml": null } },
+  "/": { summary: "A page for people", content: { "text/html": null }, query: PAGE_PARAMETERS },
+  "/page.css": { summary: "The page's style", content: { "text/css": null }, open: true },
+  "/page.js": { summary: "The page's script", content: { "text/javascript": null }, open: true },
+  "/icon.svg": { summary: "The page's icon", content: { "image/svg+xml": null }, open: true },
 };
 
 function describe(content: Route["content"]): object {
@@ -80,7 +81,7 @@ function operation(path: string, { summary, content, query = {}, open }: Route):
       default: {
         description:
           "400 for a bad parameter, 401 or 403 for want of access, 404, 429 when busy, 503 before the first full picture",
-        content: describe({ "application/problem+json": "Problem" }),
+        content: describe(path === "/" ? content : { "application/problem+json": "Problem" }),
       },
     },
   };

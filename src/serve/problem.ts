@@ -1,5 +1,5 @@
 import { STATUS_CODES } from "node:http";
-import type { ErrorRequestHandler } from "express";
+import type { ErrorRequestHandler, Request, Response } from "express";
 import { QueryError } from "../model/queries.js";
 
 /** An answer in `application/problem+json`. Its message says what to change. */
@@ -24,20 +24,22 @@ function asProblem(error: unknown): Problem | undefined {
   return undefined;
 }
 
-export function problemHandler(onBug: (error: unknown) => void): ErrorRequestHandler {
-  return (error: unknown, _request, response, next) => {
+/** `sendsItself` gets the first chance to write the body, and says whether it has. */
+export function problemHandler(
+  onBug: (error: unknown) => void,
+  sendsItself: (request: Request, response: Response, problem: Problem) => boolean,
+): ErrorRequestHandler {
+  return (error: unknown, request, response, next) => {
     const known = asProblem(error);
     if (!known) onBug(error);
     if (response.headersSent) {
       next(error);
       return;
     }
-    const { status, message, headers } = known ?? new Problem(500, "holdup failed. Its log has the details.");
+    const problem = known ?? new Problem(500, "holdup failed. Its log has the details.");
+    const { status, message, headers } = problem;
+    if (sendsItself(request, response.status(status).set(headers), problem)) return;
     const body = { type: "about:blank", title: STATUS_CODES[status], status, detail: message };
-    response
-      .status(status)
-      .set(headers)
-      .type("application/problem+json")
-      .send(`${JSON.stringify(body)}\n`);
+    response.type("application/problem+json").send(`${JSON.stringify(body)}\n`);
   };
 }

@@ -1,11 +1,10 @@
 /** Which namespaces the answer to a request can mention. No other needs a review. */
 import type { Request } from "express";
 import type { MemberQuery, NamespaceScope } from "../model/queries.js";
+import { type PageQuery, parsePageQuery } from "./page-query.js";
 import { MEMBER_PARAMETERS, parseQuery, searchOf, WORKLOAD_PARAMETERS } from "./query.js";
 
 const MAX_NAMED = 100;
-/** Such as `/page.css`. */
-const ASSET = /^\/\w+\.(css|js|svg)$/;
 
 /** Those named in the path or the query, so that one which is empty or not there is still judged by the cluster. */
 function namedNamespaces(request: Request): string[] | undefined {
@@ -27,17 +26,26 @@ function narrowedBy({
   blocker,
   cause,
   reason,
+  culprit,
 }: MemberQuery): NamespaceScope["of"] {
   if (departed) return "departed";
-  return [stuck, blocked, attention, blocker, cause, reason].some(Boolean) ? "troubled" : "current";
+  return [stuck, blocked, attention, blocker, cause, reason, culprit].some(Boolean) ? "troubled" : "current";
+}
+
+/** A view of something named also shows what has gone: departed members, and incidents. */
+function pageScope({ view, query: { workload, culprit, q, member } }: PageQuery): NamespaceScope["of"] {
+  if (view === "incidents") return "history";
+  if (view === "culprits") return "troubled";
+  return (workload ?? culprit ?? q ?? member) ? "all" : "current";
 }
 
 /** A route that is not known here gets the widest scope, which costs reviews and hides nothing. */
 export function scopeOf(request: Request): NamespaceScope {
-  if (ASSET.test(request.path)) return { of: "current", namespace: [] };
   const namespace = namedNamespaces(request);
   // Express matches a route in any case, and with a slash at its end.
   switch (request.path.toLowerCase().replace(/\/$/, "")) {
+    case "":
+      return { namespace, of: pageScope(parsePageQuery(request)) };
     case "/members":
       return { namespace, of: narrowedBy(parseQuery(request, MEMBER_PARAMETERS)) };
     case "/workloads":

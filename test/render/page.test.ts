@@ -1,10 +1,13 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { stateBar } from "../../src/render/page/bar.js";
-import { gather } from "../../src/render/page/gather.js";
 import { html } from "../../src/render/page/html.js";
-import { renderPage } from "../../src/render/page/index.js";
 import { memberItem } from "../../src/render/page/member.js";
+import { OPEN_ACCESS } from "../../src/serve/access.js";
+import { tooBusy } from "../../src/serve/problem.js";
+import { serve } from "../serve/support.js";
+import { newPod, ready, unschedulable, waiting } from "../support/objects.js";
+import { rig } from "../support/rig.js";
 import { member } from "./answers.js";
 import { rawPod, scene } from "./scene.js";
 import { servePage } from "./serve-page.js";
@@ -17,7 +20,7 @@ const link = (page: string, label: string) =>
   new RegExp(`href="([^"]*)"\\s*>${label}`).exec(page)?.[1]?.replaceAll("&#38;", "&");
 
 async function reader(objects: object[]) {
-  const { url } = await servePage(scene(objects).model);
+  const { url } = await servePage(scene(objects));
   return async (address = "") => (await fetch(new URL(address, url))).text();
 }
 
@@ -82,20 +85,112 @@ test("a large cluster gives pages of a bounded size, which lead to every workloa
   expect(new Set([...headings(first), ...headings(second)]).size).toBe(71);
   expect(second).not.toContain("Next page");
   const big = await get(link(first, "397 more members"));
-  expect([headings(big), headings(big, 4).length]).toEqual([["big"], 100]);
+  expect([headings(big, 1), headings(big, 4).length]).toEqual([["big is stuck"], 100]);
 });
 
-test("nothing of a namespace that the reader may not see is on the page", () => {
-  const { model } = scene([rawPod("mine"), rawPod("hidden-pod", { namespace: "hidden" })]);
-  const page = renderPage({ ...gather(model, { visible: new Set(["shop"]) }, "all"), filters: {} });
-  expect([headings(page, 1), headings(page)]).toEqual([["1 workload is stuck"], ["mine"]]);
-  expect(page.replace(/(aria-| )hidden[>=]/g, "")).not.toContain("hidden");
+test.each([
+  ["?blocker=CrashLoop", "No workload matches", "0 workloads with CrashLoop."],
+  ["?blocker=Unschedulable&namespace=lab", "1 workload is stuck", "1 workload with Unschedulable in lab."],
+  ["?stuck=false", "1 workload is blocked", "2 workloads (not stuck)."],
+  ["?q=FIN", "1 workload matches", "1 workload matching “FIN”."],
+  ["?show=stuck&q=new", "1 workload is blocked", "1 workload matching “new”."],
+  ["?namespace=shop&workload=fine", "fine is ready", "Pod in shop."],
+  [
+    "?namespace=shop&workload=fine&blocker=CrashLoop",
+    "No workload matches",
+    "0 workloads named fine with CrashLoop in shop.",
+  ],
+  ["?namespace=shop&member=old", "old is stuck", "For 30m, in shop."],
+])("the headline of %s follows the filters", async (query, headline, detail) => {
+  const get = await reader([
+    rawPod("fine", { minutes: 0 }),
+    rawPod("new", { minutes: 1 }),
+    rawPod("old", { minutes: 30 }),
+    rawPod("other", { namespace: "lab" }),
+  ]);
+  const page = await get(query);
+  expect([headings(page, 1), /<\/h1>\s*<p[^>]*>(.*?)<\/p>/s.exec(page)?.[1]]).toEqual([[headline], detail]);
 });
 
-test.each(["blocker=<b>", "show=<b>", "continue=<b>"])(
+test.each([
+  ["utm_source=mail&fbclid=1&ref=a&id=2&t=3&_=4", undefined],
+  ["namepsace=shop", "Did you mean namespace?"],
+  ["ns=shop", "Did you mean namespace?"],
+  ["Q=web", "Did you mean q?"],
+  ["node=node-1", "This view does not take node"],
+  ["view=incidents&culprit=node/a", "This view does not take culprit"],
+])("?%s is shown, with the note %s", async (query, note) => {
+  const page = await (await reader([rawPod("a")]))(`?${query}`);
+  expect(headings(page)).toEqual(["a"]);
+  expect(/<p class="notice">(.*?)<\/p>/.exec(page)?.[1]).toEqual(note && expect.stringContaining(note));
+});
+
+test("a search that other filters defeat, or whose pod has gone, leads on", async () => {
+  const gone = unschedulable(newPod("worker-x7"));
+  const { text } = await serve(
+    rig([gone, ready(newPod("web"))])
+      .at(400)
+      .delete(gone)
+      .at(900),
+  );
+  expect(link(await text("/?q=web&blocker=CrashLoop"), "The search finds 1 workload")).toBe("./?q=web");
+  expect(link(await text("/?q=x7"), "worker-x7")).toBe(
+    "./?namespace=shop&kind=Pod&workload=worker-x7&member=worker-x7",
+  );
+  expect(await text("/?namespace=shop&member=worker-x7")).toMatch(
+    /worker-x7 has gone.*stuck for 6m40s.*Insufficient cpu.*Deleted after/s,
+  );
+});
+
+test("a member's address leads to its workload when nothing is left of it, and is a 404 when neither is known", async () => {
+  const { url } = await servePage(scene([rawPod("db-0", { owner: "db" })]));
+  const answer = async (query: string) => {
+    const response = await fetch(`${url}?namespace=shop&${query}`);
+    const page = await response.text();
+    return [response.status, headings(page, 1)[0], headings(page)[0]];
+  };
+  expect(await answer("workload=db&member=db-9")).toEqual([200, "db-9 is not there", "db"]);
+  expect(await answer("workload=x&member=x-9")).toEqual([404, "x-9 is not there", undefined]);
+});
+
+test("a culprit that is mended leads to the incidents that name it, and to no namesake's", async () => {
+  const pods = ["key", "key-2"].map((name) =>
+    waiting(newPod(`uses-${name}`), "CreateContainerConfigError", `secret "${name}" not found`),
+  );
+  const { text } = await serve(
+    rig(pods)
+      .at(400)
+      .delete(...pods),
+  );
+  expect(headings(await text("/?culprit=secret/shop/key"))).toEqual(["uses-key"]);
+  expect(headings(await text("/?culprit=secret/lab/key"))).toEqual([]);
+});
+
+test("a namespace that has never been listed gets a page that waits, and no all-clear", async () => {
+  const { get } = await serve(rig([], { namespaces: ["shop", "lab"], unlisted: ["lab"] }));
+  const response = await get("/?namespace=lab");
+  expect([response.status, response.headers.get("retry-after")]).toEqual([503, "2"]);
+  expect(headings(await response.text(), 1)).toEqual(["holdup is not ready yet"]);
+});
+
+test("too many readers get a page that asks again, and the JSON routes a problem", async () => {
+  const refuse = () => {
+    throw tooBusy();
+  };
+  const { get } = await serve(rig(), { access: { ...OPEN_ACCESS, members: { prepare: refuse, confirm: refuse } } });
+  const [page, json] = await Promise.all([get("/"), get("/members")]);
+  expect([page.status, json.status, json.headers.get("content-type")]).toEqual([
+    429,
+    429,
+    expect.stringContaining("json"),
+  ]);
+  expect(await page.text()).toMatch(/http-equiv="refresh".*holdup is busy/s);
+});
+
+test.each(["blocker=<b>", "show=<b>", "continue=<b>", "culprit=<b>", "member=<b>", "since=<b>&view=incidents"])(
   "a bad address (%s) gets a page that says why",
   async (query) => {
-    const { url } = await servePage(scene([]).model);
+    const { url } = await servePage(scene([]));
     const response = await fetch(`${url}?${query}`);
     const page = await response.text();
     expect(response.status).toBe(400);

@@ -40,7 +40,7 @@ export function scene(objects: readonly object[]) {
   const scheduler = new VirtualTimeScheduler();
   scheduler.frame = NOW;
   const changes = new Subject<Change>();
-  const { model, start } = createPipeline(changes, {
+  const { model, history, start } = createPipeline(changes, {
     settings: { slowAfter: 120, stuckAfter: 300, stuckAfterBy: new Map(), labels: [], groupings },
     scheduler,
     onError: (error) => {
@@ -58,6 +58,7 @@ export function scene(objects: readonly object[]) {
   send({ type: "listing", ...pods }, ...objects.map(put), { type: "listed", ...pods }, { type: "synced" });
   return {
     model,
+    history,
     put: (...raws: object[]) => send(...raws.map(put)),
     lose: (resource: string) => send({ type: "source", resource, namespace: "", status: "down" }),
   };

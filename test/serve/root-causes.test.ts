@@ -104,8 +104,8 @@ test("reason filters members, workloads, the page and a remote status", async ()
   expect(await names("/workloads?reason=TooLarge")).toEqual(["train"]);
   expect((await get("/workloads?reason=NodeFull")).status).toBe(400);
   const page = await text("/?reason=Fragmented");
-  expect(page.match(/<h4>.*?</g)).toEqual(["<h4>b<"]);
-  expect(page).toContain('name="reason" value="Fragmented"');
+  expect(page.match(/\w+(?=<\/a><\/h4>)/g)).toEqual(["b"]);
+  expect(page).toContain('value="//Fragmented" selected');
   const remote = await openRemote({ url }, { namespace: [] });
   expect((await remote.members({ reason: ["Fragmented"] })).members).toMatchObject([{ name: "b" }]);
 });

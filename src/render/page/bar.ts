@@ -44,3 +44,9 @@ export function stateBar({ secondsInState, state: present, estimated }: Member):
       ${legend}
     </ol>`;
 }
+
+/** A thin bar beside a figure, which shows how large it is among its neighbours. */
+export function meter(value: number, largest: number): Html {
+  const width = largest > 0 ? (100 * value) / largest : 0;
+  return html`<svg class="meter" aria-hidden="true"><rect width="${width.toFixed(2)}%" height="100%"></rect></svg>`;
+}

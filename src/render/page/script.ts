@@ -1,6 +1,8 @@
 /** The page's script. It is a string so that the compiler alone carries it into the build. */
 export const SCRIPT = String.raw`
 const EVERY_MS = 10_000;
+const WAITING_MS = 2000;
+const { view } = document.body.dataset;
 const offline = document.getElementById("offline");
 const pause = document.getElementById("pause");
 let paused = false;
@@ -34,22 +36,61 @@ function morph(node, fresh) {
   });
 }
 
+// What the reader is most likely looking at comes first: the focus, then an open member, then what is highest.
+function landmarks() {
+  const around = (element) => element?.closest(".member, article");
+  const opened = [...document.querySelectorAll("details[open]")].map(around);
+  const chosen = [around(document.activeElement), ...opened];
+  // At the top of the page, with nothing chosen, what is new should come into view.
+  const others = scrollY > 0 ? [".member", "article"].flatMap((kind) => [...document.querySelectorAll(kind)]) : [];
+  return [...chosen, ...others]
+    .filter(Boolean)
+    .map((element) => ({ element, look: element.querySelector("details[open]") ?? element, text: gist(element) }))
+    .map((mark) => ({ ...mark, box: mark.look.getBoundingClientRect(), whole: mark.element.getBoundingClientRect() }))
+    .filter(({ whole }) => whole.bottom > 0 && whole.top < innerHeight);
+}
+
+// A member that has recovered moves to the end of its list, and the reader must not be taken along.
+function gist(element) {
+  return element.matches(".member") ? element.querySelector(".legend li:last-child").className : element.className;
+}
+
 // Runs a change so that what the reader is looking at stays where it is on the screen.
 function keepingPlace(change) {
   const focused = document.activeElement;
   const focusedCard = focused?.closest("article");
-  const inView = [focusedCard, ...document.querySelectorAll("article")]
-    .filter(Boolean)
-    .map((card) => [card, card.getBoundingClientRect()])
-    .filter(([, box]) => box.bottom > 0 && box.top < innerHeight);
-  const scrolled = scrollY > 0;
+  const marks = landmarks();
   change();
   if (focused !== document.activeElement) {
     const heir = [focused, focusedCard?.querySelector("a")].find((element) => element?.isConnected);
-    (heir ?? document.getElementById("workloads")).focus({ preventScroll: true });
+    (heir ?? document.getElementById("results")).focus({ preventScroll: true });
   }
-  const [card, box] = inView.find(([card]) => card.isConnected) ?? [];
-  if (card && scrolled) scrollBy(0, card.getBoundingClientRect().top - box.top);
+  const left = marks.filter(({ look }) => look.isConnected);
+  const mark = left.find(({ element, look, text }) => look !== element || gist(element) === text) ?? left[0];
+  document.body.style.minHeight = "";
+  if (!mark) return;
+  const top = scrollY + mark.look.getBoundingClientRect().top - mark.box.top;
+  // A page that has become shorter could not be scrolled that far.
+  document.body.style.minHeight = top + innerHeight + "px";
+  if (Math.abs(top - scrollY) >= 1) scrollTo(scrollX, top);
+}
+
+function show(fresh) {
+  keepingPlace(() => {
+    offline.hidden = true;
+    document.title = fresh.title;
+    for (const part of document.querySelectorAll("[data-live]")) morph(part, fresh.getElementById(part.id));
+  });
+}
+
+function warn(problem) {
+  const asOf = document.querySelector("#as-of time")?.textContent;
+  const text = asOf ? "Stale: " + problem + " This is how things stood at " + asOf + "." : "Still trying: " + problem;
+  if (!offline.hidden && offline.textContent === text) return;
+  keepingPlace(() => {
+    offline.textContent = text;
+    offline.hidden = false;
+  });
 }
 
 async function refresh() {
@@ -58,19 +99,13 @@ async function refresh() {
   try {
     const response = await fetch(location.href, { cache: "no-store", signal: AbortSignal.timeout(3 * EVERY_MS) });
     const fresh = new DOMParser().parseFromString(await response.text(), "text/html");
-    if (!response.ok || !fresh.getElementById("overview")) throw new Error("it answered HTTP " + response.status);
-    keepingPlace(() => {
-      offline.hidden = true;
-      document.title = fresh.title;
-      for (const part of document.querySelectorAll("[data-live]")) morph(part, fresh.getElementById(part.id));
-    });
+    if (!fresh.body.dataset.view) throw new Error("it answered HTTP " + response.status);
+    if (fresh.body.dataset.view === view) show(fresh);
+    else if (view === "waiting") location.reload();
+    // The last picture is worth more than an error, so it stays.
+    else warn(fresh.getElementById("refusal").textContent);
   } catch (error) {
-    if (!offline.hidden) return;
-    keepingPlace(() => {
-      const asOf = document.querySelector("#as-of time").textContent;
-      offline.textContent = "Stale: cannot reach holdup (" + error.message + "). This is how things stood at " + asOf + ".";
-      offline.hidden = false;
-    });
+    warn("cannot reach holdup (" + error.message + ").");
   } finally {
     refreshing = false;
   }
@@ -94,13 +129,14 @@ document.addEventListener("click", ({ target }) => {
   if (target.matches("[data-copy]")) copy(target);
 });
 
-if (pause) {
-  pause.addEventListener("click", () => {
-    paused = !paused;
-    pause.textContent = paused ? "Resume" : "Pause";
-    refresh();
-  });
+pause?.addEventListener("click", () => {
+  paused = !paused;
+  pause.textContent = paused ? "Resume" : "Pause";
+  refresh();
+});
+
+if (view !== "refusal") {
   document.addEventListener("visibilitychange", refresh);
-  setInterval(refresh, EVERY_MS);
+  setInterval(refresh, view === "waiting" ? WAITING_MS : EVERY_MS);
 }
 `;

@@ -5,35 +5,49 @@ import { asOfIn, blockerName, counted, formatCount, haltOf, secondsBetween } fro
 import { advice } from "./advice.js";
 import { html, type Html } from "./html.js";
 import { memberItem } from "./member.js";
-import { href, type PageView, segments, type WorkloadView } from "./view.js";
+import { href, onlyWorkload, segments, workloadHref } from "./links.js";
+import { type Common, type Filters, isOneWorkload, type WorkloadView } from "./view.js";
 
-export function workloadCard({ workload, members, more }: WorkloadView, { filters, freshness }: PageView): Html {
+/** A chip asks a new question, so it keeps only where the reader is looking. */
+export function chip(text: string, { view, namespace, since, until }: Filters, asked: Filters): Html {
+  const link = href("", { view, namespace, since, until, ...asked });
+  return asked.reason
+    ? html`<a class="chip reason" title="Root cause" href="${link}">${text}</a>`
+    : html`<a class="chip" href="${link}">${text}</a>`;
+}
+
+/** It keeps the filters that chose these members, so that it leads to as many as it says. */
+function moreMembers({ workload, more }: WorkloadView, filters: Filters): Html {
+  const { blocker, cause, reason, culprit, q, show } = filters;
+  const same = { ...onlyWorkload(workload.namespace, workload), blocker, cause, reason, culprit, q };
+  const text = counted(more, "more member");
+  return isOneWorkload(filters)
+    ? html`<a
+        href="${href("members", { ...same, attention: (show ?? "all") === "all" ? undefined : "true", format: "table" })}"
+        >${text}, as a table</a
+      >`
+    : html`<a href="${href("", { ...same, show: show ?? ((q ?? filters.workload) ? "all" : "attention") })}"
+        >${text}</a
+      >`;
+}
+
+export function workloadCard(view: WorkloadView, { filters, freshness }: Common): Html {
+  const { workload, members, more } = view;
   const { namespace, name, blockedSince, failure } = workload;
   const since = blockedSince ?? failure?.at;
-  const id = `workload/${segments(namespace, kindName(workload), name)}`;
   const kind = kindName(workload);
-  const only = { namespace, kind, workload: name };
+  const id = `workload/${segments(namespace, kind, name)}`;
   const status = statusOf(workload);
-  const blockers = (blockedSince || !failure ? workload : failure).blockers.map(
-    (blocker) =>
-      html`<a
-        class="chip"
-        href="${href("", { namespace: filters.namespace, blocker: blocker.type, cause: blocker.cause })}"
-        >${blockerName(blocker)}${blocker.members > 1 && ` ×${formatCount(blocker.members)}`}</a
-      >`,
+  const times = (count: number): string => (count > 1 ? ` ×${formatCount(count)}` : "");
+  const blockers = (blockedSince || !failure ? workload : failure).blockers.map((each) =>
+    chip(blockerName(each) + times(each.members), filters, { blocker: each.type, cause: each.cause }),
   );
-  const rootCauses = workload.rootCauses.map(
-    ({ reason, members }) =>
-      html`<a class="chip reason" title="Root cause" href="${href("", { namespace: filters.namespace, reason })}"
-        >${reason}${members > 1 && ` ×${formatCount(members)}`}</a
-      >`,
+  const rootCauses = workload.rootCauses.map(({ reason, members }) =>
+    chip(reason + times(members), filters, { reason }),
   );
-  const rest = filters.workload
-    ? html`<a href="${href("members", { ...only, format: "table" })}">${counted(more, "more member")}, as a table</a>`
-    : html`<a href="${href("", { ...only, show: "all" })}">${counted(more, "more member")}</a>`;
   return html`<article class="workload ${status.toLowerCase()}" id="${id}">
     <header>
-      <h3><a href="${href("", { ...only, show: "all" })}">${name}</a></h3>
+      <h3><a href="${workloadHref(namespace, workload)}">${name}</a></h3>
       <p class="muted">
         ${kind} in <a href="${href("", { namespace })}">${namespace}</a> · ${formatCount(workload.ready)} of
         ${formatCount(workload.desired)} ready
@@ -55,14 +69,14 @@ export function workloadCard({ workload, members, more }: WorkloadView, { filter
     ${
       members.length > 0 &&
       html`<ul>
-        ${members.map(memberItem)}
+        ${members.map((member) => memberItem(member, member.name === filters.member))}
       </ul>`
     }
-    ${more > 0 && html`<p class="more">${rest}</p>`}
+    ${more > 0 && html`<p class="more">${moreMembers(view, filters)}</p>`}
   </article>`;
 }
 
-function statusOf(workload: Workload): string {
+export function statusOf(workload: Workload): string {
   const { stuck, blocked, failure, phase } = workload;
   if (stuck) return "Stuck";
   if (blocked) return "Blocked";
