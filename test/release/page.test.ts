@@ -1,51 +1,14 @@
-import { existsSync } from "node:fs";
-import { delimiter, join } from "node:path";
-import { type Browser, type BrowserContextOptions, chromium, type Page } from "playwright-core";
-import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+// What every view of the page promises: its policy, the keyboard, refreshing in place, and both colour schemes.
+import type { Page } from "playwright-core";
+import { expect, onTestFinished, test } from "vitest";
 import { rawPod, scene } from "../render/scene.js";
 import { servePage } from "../render/serve-page.js";
 import { eventually, startDaemon } from "../support/daemon.js";
 import { because, plant } from "../support/plant.js";
+import { names, refreshUntil, useBrowser } from "./page-support.js";
 
-let browser: Browser;
-
-beforeAll(async () => {
-  const executablePath = ["chromium", "chromium-browser", "google-chrome"]
-    .flatMap((name) => process.env.PATH!.split(delimiter).map((folder) => join(folder, name)))
-    .find((path) => existsSync(path));
-  if (!executablePath) throw new Error("These tests need chromium on PATH.");
-  const args = [
-    "--disable-gpu",
-    "--disable-quic",
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-  ];
-  browser = await chromium.launch({ executablePath, args });
-});
-afterAll(() => browser?.close());
-
-/** `problems` gathers script errors, failed requests and violations of the content security policy. */
-async function open(url: string, options: BrowserContextOptions = {}) {
-  const context = await browser.newContext(options);
-  onTestFinished(() => context.close());
-  const page = await context.newPage();
-  const problems: string[] = [];
-  page.on("console", (message) => message.type() === "error" && problems.push(message.text()));
-  page.on("pageerror", (error) => problems.push(error.message));
-  if (options.javaScriptEnabled !== false) await page.clock.install();
-  await page.goto(url);
-  return { page, problems };
-}
-
-const names = (page: Page) => page.locator("h3").allInnerTexts();
+const open = useBrowser();
 const focused = (page: Page) => page.locator(":focus").innerText();
-/** Lets refreshes happen until `check` holds. */
-const refreshUntil = (page: Page, check: () => Promise<void>) =>
-  eventually(async () => {
-    await page.clock.runFor(10_000);
-    await check();
-  });
 
 test("the demo says that it is one, shows stuck members with bars, and fits a phone", async () => {
   const demo = await startDaemon(["demo"]);
@@ -63,12 +26,12 @@ test("the demo says that it is one, shows stuck members with bars, and fits a ph
 test("markup in names, messages and the address stays text, also through a refresh", async () => {
   const markup = `"'><img src=x onerror=alert(1)><script>alert(1)</script>`;
   const cluster = scene([rawPod(markup, { namespace: markup, message: markup })]);
-  const { url } = await servePage(cluster.model, markup);
+  const { url } = await servePage(cluster, markup);
   const { page, problems } = await open(`${url}?namespace=${encodeURIComponent(markup)}`);
   cluster.put(rawPod(`2${markup}`, { namespace: markup, minutes: 6 }));
   await refreshUntil(page, async () => expect(await names(page)).toEqual([markup, `2${markup}`]));
   expect(await page.locator("samp").first().textContent()).toBe(markup);
-  expect(await page.getByLabel("Namespace").inputValue()).toBe(markup);
+  expect(await page.getByLabel("Namespace", { exact: true }).inputValue()).toBe(markup);
   expect(await page.locator("main img, body script").count()).toBe(0);
   await page.locator("h3 a").first().click();
   await eventually(async () => expect(await names(page)).toEqual([markup]));
@@ -76,7 +39,7 @@ test("markup in names, messages and the address stays text, also through a refre
 });
 
 test("the policy would stop a script that did get in", async () => {
-  const { page, problems } = await open((await servePage(scene([]).model)).url);
+  const { page, problems } = await open((await servePage(scene([]))).url);
   await page.evaluate(
     `document.body.append(Object.assign(document.createElement("script"), { text: "document.title = 'ran'" }))`,
   );
@@ -85,23 +48,23 @@ test("the policy would stop a script that did get in", async () => {
 });
 
 test("the keyboard alone can copy a command, open the details and filter", async () => {
-  const { model } = scene([rawPod("a"), rawPod("b", { namespace: "lab", minutes: 6 })]);
-  const { url } = await servePage(model);
+  const cluster = scene([rawPod("a"), rawPod("b", { namespace: "lab", minutes: 6 })]);
+  const { url } = await servePage(cluster);
   const { page, problems } = await open(url, { permissions: ["clipboard-read", "clipboard-write"] });
   const press = async (...keys: string[]) => {
     for (const key of keys) await page.keyboard.press(key);
   };
   await press("Tab", "Enter", "Tab");
   expect(await focused(page)).toBe("a");
-  await press("Tab", "Tab", "Tab", "Enter");
-  const { command } = model.member("shop", "a")!.blocker!;
+  await press("Tab", "Tab", "Tab", "Tab", "Enter");
+  const { command } = cluster.model.member("shop", "a")!.blocker!;
   await eventually(async () => expect(await page.evaluate("navigator.clipboard.readText()")).toBe(command));
   await press("Tab", "Enter");
   expect(await page.locator("details[open] samp").innerText()).toContain("Insufficient cpu");
 
   await page.goto(url);
-  await press("Tab", "Tab", "Tab", "Tab", "l", "a", "b", "Enter");
-  await page.waitForURL(/\/behind\/proxy\/\?namespace=lab&/);
+  await press("Tab", "Tab", "Tab", "Tab", "Tab", "l", "a", "b", "Enter");
+  await page.waitForURL(/\/behind\/proxy\/\?q=lab$/);
   expect(await names(page)).toEqual(["b"]);
   expect(problems).toEqual([]);
 });
@@ -109,7 +72,7 @@ test("the keyboard alone can copy a command, open the details and filter", async
 test("a fix that a phone folds is copied as one line, and its root cause is a link that filters", async () => {
   const command = `kubectl patch deployment/a -n shop -p '{"spec":{"template":{"spec":{"nodeSelector":{"disk":"ssd"}}}}}'`;
   plant({ a: { ...because("LabelMismatch", "No node has disk=sdd."), fix: { summary: "Ask for ssd.", command } } });
-  const { url } = await servePage(scene([rawPod("a"), rawPod("b")]).model);
+  const { url } = await servePage(scene([rawPod("a"), rawPod("b")]));
   const viewport = { width: 340, height: 700 };
   const { page, problems } = await open(url, { viewport, permissions: ["clipboard-read", "clipboard-write"] });
   expect(await page.evaluate("document.documentElement.scrollWidth")).toBe(340);
@@ -123,8 +86,8 @@ test("a fix that a phone folds is copied as one line, and its root cause is a li
 
 test("a refresh keeps the reader's place, focus, open details and half-typed filter, as cards come, go and move", async () => {
   const cluster = scene(Array.from({ length: 20 }, (_, n) => rawPod(`pod-${n}`, { minutes: 40 - n })));
-  const { page, problems } = await open((await servePage(cluster.model)).url);
-  await page.getByLabel("Workload", { exact: true }).fill("half-ty");
+  const { page, problems } = await open((await servePage(cluster)).url);
+  await page.getByRole("searchbox").fill("half-ty");
   const summary = page.locator("article", { hasText: "pod-12" }).locator("summary");
   await summary.click();
   const before = (await summary.boundingBox())!.y;
@@ -134,17 +97,17 @@ test("a refresh keeps the reader's place, focus, open details and half-typed fil
   expect(Math.abs((await summary.boundingBox())!.y - before)).toBeLessThan(2);
   expect(await summary.and(page.locator("details[open] > :focus")).count()).toBe(1);
   expect(await page.locator("details[open]").count()).toBe(1);
-  expect(await page.getByLabel("Workload", { exact: true }).inputValue()).toBe("half-ty");
+  expect(await page.getByRole("searchbox").inputValue()).toBe("half-ty");
 
-  const refreshed = await page.locator("#workloads").textContent();
+  const refreshed = await page.locator("#results").textContent();
   await page.reload();
-  expect(refreshed).toBe(await page.locator("#workloads").textContent());
+  expect(refreshed).toBe(await page.locator("#results").textContent());
   expect(problems).toEqual([]);
 });
 
 test("it says when the cluster is out of sight, and when holdup is, until it is back", async () => {
   const cluster = scene([rawPod("a")]);
-  const { url, state } = await servePage(cluster.model);
+  const { url, state } = await servePage(cluster);
   const { page } = await open(url);
   const alerts = async () => (await page.getByRole("alert").allInnerTexts()).join("\n");
   expect(await alerts()).toBe("");
@@ -164,7 +127,7 @@ test("it says when the cluster is out of sight, and when holdup is, until it is 
 
 test("Pause holds the page still, and Resume catches up", async () => {
   const cluster = scene([rawPod("a")]);
-  const { page } = await open((await servePage(cluster.model)).url);
+  const { page } = await open((await servePage(cluster)).url);
   await page.getByRole("button", { name: "Pause" }).click();
   await page.evaluate(
     "window.fetches = 0; const real = fetch; window.fetch = (...args) => (fetches++, real(...args)); 0",
@@ -177,11 +140,11 @@ test("Pause holds the page still, and Resume catches up", async () => {
 });
 
 test("it follows the dark setting, and without scripts lacks only the buttons that need them", async () => {
-  const { url } = await servePage(scene([rawPod("a")]).model);
+  const { url } = await servePage(scene([rawPod("a")]));
   const background = async (colorScheme: "light" | "dark") =>
     (await open(url, { colorScheme })).page.evaluate("getComputedStyle(document.body).backgroundColor");
   expect([await background("light"), await background("dark")]).toEqual(["rgb(245, 246, 248)", "rgb(15, 18, 24)"]);
   const { page } = await open(url, { javaScriptEnabled: false });
-  expect(await page.getByRole("button").allInnerTexts()).toEqual(["Filter"]);
+  expect(await page.getByRole("button").allInnerTexts()).toEqual(["Search", "Filter"]);
   expect(await page.locator(".legend").innerText()).toMatch(/Scheduling ~?10m/);
 });
