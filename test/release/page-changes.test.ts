@@ -48,9 +48,9 @@ test("an open member stays where it is when members above it recover, and when t
 });
 
 test("a member's address follows it, and says what held it up once it has gone", async () => {
-  const sender = await open(`${live.url}?namespace=shop`);
-  await click(sender.page, "web-1");
-  const { page, problems } = await open(sender.page.url());
+  const { page, problems } = await open(`${live.url}?namespace=shop`);
+  await click(page, "web-1");
+  expect(page.url()).toBe(`${live.url}?namespace=shop&kind=StatefulSet&workload=web&member=web-1`);
   expect([await headline(page), await members(page)]).toEqual(["web-1 is stuck", ["web-1"]]);
   expect(await page.locator("details[open] samp").innerText()).toBe('secret "login" not found');
 

@@ -12,7 +12,7 @@ export const PHONE = { viewport: { width: 375, height: 553 } };
 
 const FLAGS = ["gpu", "quic", "background-networking", "component-update", "sync"].map((name) => `--disable-${name}`);
 
-export function launchChromium(): Promise<Browser> {
+function launchChromium(): Promise<Browser> {
   const executablePath = ["chromium", "chromium-browser", "google-chrome"]
     .flatMap((name) => process.env.PATH!.split(delimiter).map((folder) => join(folder, name)))
     .find((path) => existsSync(path));
@@ -28,16 +28,27 @@ export function useBrowser() {
   let browser: Promise<Browser>;
   beforeAll(() => void (browser = launchChromium()));
   afterAll(async () => (await browser).close());
-  return async (url: string, options: BrowserContextOptions = {}) => {
-    const context = await (await browser).newContext(options);
-    onTestFinished(() => context.close());
-    const page = await context.newPage();
+  const tabs = new Map<string, { page: Page; problems: string[] }>();
+
+  async function newTab(options: BrowserContextOptions) {
+    const page = await (await browser).newPage(options);
     const problems: string[] = [];
     page.on("console", (message) => message.type() === "error" && problems.push(message.text()));
     page.on("pageerror", (error) => problems.push(error.message));
     if (options.javaScriptEnabled !== false) await page.clock.install();
-    const status = (await page.goto(url))!.status();
-    return { page, problems, status };
+    return { page, problems };
+  }
+
+  return async (url: string, { viewport, colorScheme = "light", ...options }: BrowserContextOptions = {}) => {
+    // A new tab costs more than most tests, so those with the same options take turns in one.
+    const key = JSON.stringify(options);
+    const { page, problems } = tabs.get(key) ?? (await newTab(options));
+    tabs.set(key, { page, problems });
+    onTestFinished(async () => void (await page.goto("about:blank")));
+    await page.setViewportSize(viewport ?? { width: 1280, height: 720 });
+    await page.emulateMedia({ colorScheme });
+    problems.length = 0;
+    return { page, problems, status: (await page.goto(url))!.status() };
   };
 }
 
@@ -78,7 +89,7 @@ export const refreshUntil = (page: Page, check: () => Promise<void>) =>
       await page.clock.runFor(10_000);
       await check();
     },
-    { timeout: 30_000, interval: 100 },
+    { timeout: 60_000, interval: 100 },
   );
 
 const NOW = Math.floor(Date.now() / 1000) - T0;

@@ -6,7 +6,8 @@ import { memberItem } from "../../src/render/page/member.js";
 import { OPEN_ACCESS } from "../../src/serve/access.js";
 import { tooBusy } from "../../src/serve/problem.js";
 import { serve } from "../serve/support.js";
-import { newPod, ready, unschedulable, waiting } from "../support/objects.js";
+import { controller, newPod, ready, unschedulable, waiting } from "../support/objects.js";
+import { because, plant } from "../support/plant.js";
 import { rig } from "../support/rig.js";
 import { member } from "./answers.js";
 import { rawPod, scene } from "./scene.js";
@@ -151,6 +152,27 @@ test("a member's address leads to its workload when nothing is left of it, and i
   };
   expect(await answer("workload=db&member=db-9")).toEqual([200, "db-9 is not there", "db"]);
   expect(await answer("workload=x&member=x-9")).toEqual([404, "x-9 is not there", undefined]);
+});
+
+test("a departed member is shown without its fix, and a workload that is well again says what last held it up", async () => {
+  plant({
+    "db-0": { ...because("LabelMismatch", "No node has disk=sdd."), fix: { summary: "Go back.", command: null } },
+  });
+  const owner = controller("StatefulSet", "db", { replicas: 1 }, { readyReplicas: 1 });
+  const first = unschedulable(newPod("db-0", { owner }));
+  const world = rig([owner, first]).at(400);
+  const { text } = await serve(world);
+  expect(await text("/?namespace=shop&member=db-0")).toContain("Go back.");
+  world
+    .delete(first)
+    .put(ready(newPod("db-0", { owner, uid: "second", born: 400 }), 400, 400))
+    .at(4000);
+  const page = await text("/?namespace=shop&member=db-0");
+  expect(page).toMatch(/db-0 is Ready.*An earlier member of this name.*No node has disk=sdd/s);
+  expect(page).not.toContain("Go back.");
+  expect(await text("/?namespace=shop&workload=db")).toMatch(
+    /Its last incident<\/a>\s+ended\s+1h\s+ago\s+\(recovered\)/,
+  );
 });
 
 test("a culprit that is mended leads to the incidents that name it, and to no namesake's", async () => {

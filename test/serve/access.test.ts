@@ -122,6 +122,10 @@ test.each([
   ["/workloads?cause=QuotaExceeded", ["search", "shop"]],
   ["/culprits", ["search", "shop"]],
   ["/members?namespace=calm", ["calm"]],
+  ["/?view=culprits", ["search", "shop"]],
+  ["/?view=incidents&show=all", ["deleted", "search", "shop"]],
+  ["/?q=gone", ["calm", "deleted", "search", "shop"]],
+  ["/members?culprit=quota/shop/small", ["search", "shop"]],
   ["/page.css", []],
 ])("%s reviews only %j, and lacks nothing", async (path, reviewed) => {
   const gone = unschedulable(newPod("gone", { namespace: "deleted" }));
@@ -129,8 +133,9 @@ test.each([
   const { api, get, text } = await guarded(world, { admin: [""], each: ["calm", "deleted", "search", "shop"] });
   const answer = await get(path, "each");
   expect([answer.status, api.reviewed().sort()]).toEqual([200, reviewed]);
-  // The page offers other namespaces to filter by, and those of departed members would show nothing there.
-  expect(await answer.text()).toBe((await text(path, "admin")).replace(/<option[^>]*deleted.*?<\/option>/, ""));
+  // The page offers only reviewed namespaces to filter by. The others would show nothing in that view.
+  const withoutOffers = (page: string) => page.replace(/<datalist.*<\/datalist>/s, "");
+  expect(withoutOffers(await answer.text())).toBe(withoutOffers(await text(path, "admin")));
 });
 
 test("blockedBy shows another namespace just to those who may see it, also when one is named", async () => {

@@ -60,6 +60,7 @@ const SCENES = {
     objects: [deployment, web, ...pods],
     routes: [
       ...[...LISTS, ...MEMBERS, "/members/shop/a", "/culprits", "/incidents"],
+      ...["/?namespace=shop&member=a", "/?view=culprits", "/?q=web"],
       ...["deployment/web", "replicaset/web-1", "pod/a"].map((path) => `/workloads/shop/${path}`),
     ],
   },
@@ -69,14 +70,18 @@ const SCENES = {
         .put(...running)
         .at(1000),
     objects: [deployment, web, ...running],
-    routes: ["/incidents", "/incidents?namespace=shop"],
+    routes: ["/incidents", "/incidents?namespace=shop", "/?view=incidents", "/?namespace=shop&workload=web"],
   },
   "in a break": {
     world: () => blocked().put(...running),
     objects: [deployment, web, ...running],
     routes: ["/", "/workloads", "/workloads?stuck=true", "/workloads/shop/deployment/web"],
   },
-  departed: { world: () => blocked().delete(...pods, web, deployment), objects: [], routes: DEPARTED },
+  departed: {
+    world: () => blocked().delete(...pods, web, deployment),
+    objects: [],
+    routes: [...DEPARTED, "/?namespace=shop&member=a"],
+  },
   "failed, run after run": {
     world() {
       const world = rig([nightly]);
@@ -102,7 +107,7 @@ describe.each(Object.entries(SCENES))("%s", (_, { world, objects, routes }) => {
       expect(await text(route, "both"), route).toMatch(/zzname|zzclaim/);
       const seen = await text(route, "shopper");
       expect(seen, route).not.toMatch(/zz/i);
-      if (route !== "/culprits")
+      if (!route.endsWith("culprits"))
         expect(seen, route).toContain("workload in another namespace holds the nvidia.com/gpu");
     }
   });

@@ -38,6 +38,7 @@ export function sharedCulprits({ shown, more }: WorkloadsView["culprits"], commo
         <a href="${all}">${more > 0 ? `and ${formatCount(more)} more` : "All culprits"}</a>
       </header>
       ${cards(shown, common)}
+      <a class="in-brief" href="${all}">${counted(shown.length + more, "shared culprit")}</a>
     </section>`
   );
 }

@@ -1,6 +1,8 @@
 /** The first words of the list of workloads. They are about what the filters match, and are never a false all-clear. */
 import { kindName } from "../../resources/kind-names.js";
-import { counted, formatCount } from "../words.js";
+import { formatDuration } from "../../text/time.js";
+import { endingText } from "../incident-words.js";
+import { counted, formatCount, secondsBetween } from "../words.js";
 import type { Parts } from "./frame.js";
 import { html } from "./html.js";
 import { href } from "./links.js";
@@ -46,7 +48,7 @@ export function filterPhrase({
 }
 
 function ofOneWorkload(
-  { workloads: [first], totals }: WorkloadsView,
+  { workloads: [first], totals, startup, recent }: WorkloadsView,
   { filters, freshness }: Common,
 ): Headline | undefined {
   if (!first || totals.all > 1) return undefined;
@@ -54,10 +56,19 @@ function ofOneWorkload(
   const status = statusOf(workload);
   const verdict = VERDICTS[status] ?? `${freshness.stale ? "was" : "is"} ${status.toLowerCase()}`;
   const { blocker, cause, reason, culprit } = filters;
+  const last = recent?.incidents[0];
   const members = filterPhrase({ blocker, cause, reason, culprit });
   return {
     headline: `${workload.name} ${verdict}`,
-    detail: `${kindName(workload)} in ${workload.namespace}.${members && ` Only its members ${members} are shown.`}`,
+    detail: [
+      `${kindName(workload)} in ${workload.namespace}.`,
+      members && ` Only its members ${members} are shown.`,
+      // These two sections may lie below a hundred members.
+      startup?.steps.some(({ slower }) => slower) && html` <a href="#startup">Its start-up is slower than usual</a>.`,
+      last?.endedAt &&
+        html` <a href="#recent">Its last incident</a> ended
+          ${formatDuration(secondsBetween(last.endedAt, freshness.asOf))} ago (${endingText(last)}): ${last.summary}`,
+    ],
   };
 }
 

@@ -44,14 +44,16 @@ function section(id: string, heading: Content, content: Content): Html {
   </section>`;
 }
 
+/** Its fix is left out: a command that was right last night, such as a rollback, may do harm today. */
 function lastSeen(departed: MemberDetail, isReplaced: boolean): Html {
+  const blocker = departed.blocker && { ...departed.blocker, fix: null };
   return section(
     "departed",
     isReplaced
       ? html`An earlier member of this name was blocked until it went at ${time(departed.departedAt ?? "")}`
       : "As it was last seen",
     html`<ul class="card">
-      ${memberItem(departed, !isReplaced)}
+      ${memberItem({ ...departed, blocker }, !isReplaced)}
     </ul>`,
   );
 }

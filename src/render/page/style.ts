@@ -90,6 +90,7 @@ section > header a { font-size: 0.8125rem; }
 }
 .culprits a:hover { border-color: var(--link); }
 .culprits strong { color: var(--link); font: 600 0.875rem/1.5 var(--mono); }
+.in-brief { display: none; }
 .kind { color: var(--muted); font-size: 0.75rem; }
 .kind::first-letter { text-transform: uppercase; }
 .culprits a, .card, .workload, .empty { background: var(--card); border: 1px solid var(--line); border-radius: 10px; }
@@ -122,7 +123,8 @@ ${CARDS}
   .headline p { font-size: 0.875rem; }
   /* One row that scrolls, so that the workloads begin on the first screen. */
   #culprits ul { grid-template-columns: none; grid-auto-flow: column; grid-auto-columns: 17rem; overflow-x: auto; }
-  #culprits.filtered ul { display: none; }
+  #culprits.filtered > * { display: none; }
+  #culprits.filtered > .in-brief { display: inline; font-size: 0.875rem; }
   .toolbar { margin-top: 0.6rem; }
   .toolbar h2 { position: absolute; clip-path: inset(50%); }
   .toolbar form { flex-basis: 100%; gap: 0.35rem; }
