@@ -1,5 +1,6 @@
 import type { Seconds } from "../model/values.js";
 import type { Change } from "../resources/changes.js";
+import { hasOwnReason } from "../resources/events.js";
 import { findResource, type Resource } from "../resources/index.js";
 import type { EventRecord } from "../resources/records.js";
 import { reportsRefusedPods } from "../text/refusals.js";
@@ -73,6 +74,8 @@ export class Cache {
   }
 
   private addEvent(event: EventRecord): readonly Delta[] {
+    // An earlier release may have put them into a recording or a state file.
+    if (hasOwnReason(event)) return UNCHANGED;
     const { namespace, name } = event.about;
     const declared = findResource(event.about, this.resources);
     const resource = declared?.resource ?? "";

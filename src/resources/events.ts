@@ -4,7 +4,7 @@ import { OUTPUT_RULES } from "../text/secrets/output.js";
 import { withoutPrograms } from "../text/secrets/programs.js";
 import { applyRules } from "../text/secrets/rule.js";
 import { builtIn } from "./shared/declaration.js";
-import { createdAtOf, groupOf, identityShape, MalformedObjectError, METADATA } from "./shared/meta.js";
+import { createdAtOf, groupOf, identityShape, MalformedObjectError, METADATA, withVersion } from "./shared/meta.js";
 import { type Infer, schema } from "./shared/schema.js";
 import { count, message, text, time, word } from "./shared/values.js";
 
@@ -17,11 +17,14 @@ const REFERENCE = table({
   fieldPath: [7, "string"],
 });
 
+const SOURCE = table({ component: [1, "string"] });
+
 const FIELDS = table({
   metadata: [1, METADATA],
   involvedObject: [2, REFERENCE],
   reason: [3, "string"],
   message: [4, "string"],
+  source: [5, SOURCE],
   firstTimestamp: [6, "time"],
   lastTimestamp: [7, "time"],
   count: [8, "int"],
@@ -31,6 +34,7 @@ const FIELDS = table({
   // The names that events.k8s.io has for the same things. Only dumps hold them.
   regarding: ["json", REFERENCE],
   note: ["json", "string"],
+  deprecatedSource: ["json", SOURCE],
   deprecatedFirstTimestamp: ["json", "time"],
   deprecatedLastTimestamp: ["json", "time"],
   deprecatedCount: ["json", "int"],
@@ -44,6 +48,8 @@ const eventSchema = schema((kit) =>
     about: kit.object({
       /** Absent for the core group, and where the event does not say. */
       group: kit.name.optional(),
+      /** Absent for `v1`. */
+      version: kit.name.optional(),
       kind: kit.name,
       namespace: kit.name,
       name: kit.name,
@@ -72,6 +78,22 @@ export const events = builtIn({
   schema: eventSchema,
   slim: slimEvent,
 });
+
+/** The `source.component` of the Events that holdup writes. */
+export const OWN_COMPONENT = "holdup";
+
+/**
+ * A release that does not know these keeps them like any Warning. So they hold none of the words that it looks for in a
+ * reason, such as `Create`, `Invalid` or `Pod`, and none is a kubelet's.
+ */
+export const OWN_REASONS = { stuck: "HoldupStuck", failed: "HoldupFailed", recovered: "HoldupRecovered" } as const;
+
+const OWN_REASON_SET: ReadonlySet<string> = new Set(Object.values(OWN_REASONS));
+
+/** holdup's own Events are never evidence. A record has no source, so the reason must be enough to tell them. */
+export function hasOwnReason({ reason }: { readonly reason: string }): boolean {
+  return OWN_REASON_SET.has(reason);
+}
 
 /** `Normal` events that a diagnosis needs. `type=Warning` alone would miss an unending pull, for one. */
 const USEFUL_NORMAL = new Set([
@@ -119,6 +141,8 @@ function slimEvent(raw: FieldsOf<typeof FIELDS>, { namespace, name, uid }: Ident
   const warning = raw.type === "Warning" || raw.type === "Error";
   const reason = word(raw.reason) ?? "";
   if (warning ? HARMLESS_WARNINGS.has(reason) : !USEFUL_NORMAL.has(reason)) return undefined;
+  // The source also tells the reasons that a later release may add.
+  if (hasOwnReason({ reason }) || (raw.source ?? raw.deprecatedSource)?.component === OWN_COMPONENT) return undefined;
   const about = subjectOf(raw.involvedObject ?? raw.regarding, name);
   // Whoever may write events in one namespace must not get to speak of another's pods.
   const storedIn = text(raw.metadata?.namespace);
@@ -164,7 +188,7 @@ function subjectOf(raw: FieldsOf<typeof REFERENCE> | undefined, eventName: strin
   const uid = text(raw?.uid);
   if (!raw || (kind === "" && name === ""))
     throw new MalformedObjectError(`Event ${eventName} names no involved object`);
-  return {
+  const subject = {
     group: word(groupOf(raw.apiVersion)),
     kind,
     namespace: word(raw.namespace) ?? "",
@@ -173,4 +197,5 @@ function subjectOf(raw: FieldsOf<typeof REFERENCE> | undefined, eventName: strin
     uid: uid === undefined || uid === name || MIRROR_HASH.test(uid) ? undefined : uid,
     container: word(CONTAINER_PATH.exec(text(raw.fieldPath) ?? "")?.[1]),
   };
+  return withVersion(subject, raw.apiVersion);
 }

@@ -64,6 +64,8 @@ export const ownerSchema = schema(({ object, name }) =>
   object({
     /** Empty for the core group. */
     group: name,
+    /** Absent for `v1`. */
+    version: name.optional(),
     kind: name,
     name,
     uid: name,
@@ -93,6 +95,13 @@ export class MalformedObjectError extends Error {
 export function groupOf(apiVersion: unknown): string {
   const written = text(apiVersion) ?? "";
   return written.slice(0, Math.max(0, written.indexOf("/")));
+}
+
+/** Nearly every reference is to a `v1`, and gets no field for it, so that it takes no more memory. */
+export function withVersion<T extends object>(reference: T, apiVersion: unknown): T & { readonly version?: string } {
+  const written = text(apiVersion);
+  if (written === undefined || written === "v1" || written.endsWith("/v1")) return reference;
+  return { ...reference, version: word(written.slice(written.indexOf("/") + 1)) };
 }
 
 /** Stands in for a missing uid, so that dependants still find the object. In a member's id, a slash ends the uid. */
@@ -134,7 +143,7 @@ export function ownerOf(metadata: RawMetadata | undefined, namespace: string): O
   const name = text(reference?.name);
   if (reference === undefined || kind === undefined || name === undefined) return undefined;
   const uid = text(reference.uid) ?? madeUpUid(kind, namespace, name);
-  return shareOwner({ group: groupOf(reference.apiVersion), kind, name, uid });
+  return shareOwner(withVersion({ group: groupOf(reference.apiVersion), kind, name, uid }, reference.apiVersion));
 }
 
 export function annotationsOf(
