@@ -190,3 +190,18 @@ test("after kill -9, clocks, causes and departed members are as before, though t
   });
   expect(await picture(fresh)).toMatchObject({ cause: "Unknown", gone: [] });
 });
+
+test("two replicas write one Event, which kubectl describe finds", async () => {
+  await createNamespace("twins");
+  const args = ["-n", "twins", "--emit-events", "--stuck-after", "1s"];
+  await Promise.all([start(...args), start(...args)]);
+  const pod = brokenPod("twins", "picky");
+  await apply({ ...pod, spec: { ...pod.spec, nodeSelector: { pool: "none" } } });
+  // The second replica has had its turn once its Event is refused as a duplicate.
+  const duplicate = /^apiserver_request_total\{code="409".*resource="events".*verb="POST"/m;
+  await eventually(async () => expect(duplicate.test(await kubectl("get", "--raw", "/metrics"))).toBe(true));
+  const described = await kubectl("-n", "twins", "describe", "pod", "picky");
+  expect(described.split("\n").filter((line) => line.includes(" holdup "))).toEqual([
+    expect.stringMatching(/Warning +HoldupStuck +\d+s +holdup +0 of 1 ready\. .*pool/),
+  ]);
+});

@@ -12,6 +12,7 @@ import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { PROTOBUF, STATUS } from "../../src/kube/codec/protobuf/envelope.js";
 import type { Message } from "../../src/kube/codec/protobuf/message.js";
+import { answerForEvents } from "./api-events.js";
 import { type ApiObject, apiVersionOf, type Revision, type Served, Store } from "./api-store.js";
 import { encode, encodeEvent, encodeList, WANTED_FIELDS, wrap } from "./protobuf.js";
 
@@ -203,6 +204,8 @@ export class ApiServer {
     if (this.token && headers.authorization !== `Bearer ${this.token}`) return this.refuse(call, { status: 401 });
     const routed = await this.routes.get(`${method} ${path}`)?.(call.request);
     if (routed) return void begin(call, "code" in routed ? Number(routed.code) : 200).end(JSON.stringify(routed));
+    const written = answerForEvents(this.store, call.request);
+    if (written) return void begin({ ...call, fields: undefined }, written.status).end(JSON.stringify(written.body));
     const [, namespace, plural, name, log] = OBJECT_PATH.exec(path) ?? [];
     if (name) return log ? this.log(call, name) : this.get(call, plural!, namespace!, name);
     if (verb === "probe") return void call.response.end("ok");

@@ -1,17 +1,36 @@
 import type { Command } from "commander";
 import { connect, NoKubeconfigError } from "../../kube/connect.js";
+import type { KubeClient } from "../../kube/http/client.js";
+import { messageOf } from "../../model/errors.js";
+import type { Pipeline } from "../../pipeline.js";
 import { cleanPluginOutput } from "../../text/redact.js";
 import { formatTime } from "../../text/time.js";
 import { kubernetesAccess } from "../../serve/access.js";
 import { Reviews } from "../../serve/reviews.js";
+import { isolate } from "../../sinks/sink.js";
 import { StateSaver } from "../../sinks/state/saver.js";
 import { type Daemon, runDaemon } from "../daemon.js";
 import { keepHeapSmall } from "../heap.js";
 import { createLogger, sourceLogger, warnerOf } from "../log.js";
-import { resolveOptions } from "../options.js";
-import { openCluster, pipelineOn } from "../wiring.js";
+import { type Options, resolveOptions } from "../options.js";
+import { openCluster, pipelineOn, type Warn } from "../wiring.js";
 
 type Basics = Pick<Daemon, "options" | "log" | "warn">;
+
+/** Call before the pipeline starts, so that the sink hears of what the first list finds. */
+async function emitEvents(
+  { engine, transitions$ }: Pipeline,
+  client: KubeClient,
+  { externalUrl }: Options,
+  warn: Warn,
+): Promise<{ readonly errors: () => number; readonly stop: () => void }> {
+  const { EventSink } = await import("../../sinks/events/sink.js");
+  const events = new EventSink({ engine, client, externalUrl, warn });
+  const running = isolate(events.sink, transitions$, (error) => {
+    warn(`An Event could not be prepared: ${messageOf(error)}`);
+  }).subscribe();
+  return { errors: () => events.errors, stop: running.unsubscribe.bind(running) };
+}
 
 async function serveCluster({ options, log, warn }: Basics): Promise<void> {
   const { kubeconfig, context } = options;
@@ -38,6 +57,7 @@ async function serveCluster({ options, log, warn }: Basics): Promise<void> {
   const guarded = options.auth === "kubernetes";
   if (guarded && !options.tlsCert)
     warn("Readers' tokens arrive unencrypted. Add --tls-cert and --tls-key, unless a proxy does TLS.");
+  const events = options.emitEvents ? await emitEvents(pipeline, client, options, warn) : undefined;
   await runDaemon({
     pipeline,
     options,
@@ -45,7 +65,7 @@ async function serveCluster({ options, log, warn }: Basics): Promise<void> {
     warn,
     access: guarded ? kubernetesAccess(new Reviews(client), pipeline.model, warn) : undefined,
     stateFileErrors: () => saver?.errors ?? 0,
-  });
+  }).finally(() => events?.stop());
   await saver?.save(pipeline);
 }
 
@@ -54,6 +74,7 @@ async function serveFile(path: string, basics: Basics): Promise<void> {
   const { options, warn } = basics;
   if (options.auth !== "none" || options.stateFile !== undefined)
     throw new Error("--auth and --state-file need a cluster. Leave them out with --from.");
+  if (options.emitEvents) throw new Error("--emit-events needs a cluster to write to. Leave it out with --from.");
   const pipeline = await (await import("../from-file.js")).openFile(path, options, warn);
   await runDaemon({
     ...basics,
