@@ -6,7 +6,7 @@ import type { Workload, WorkloadFailure } from "../../model/answers.js";
 import type { Blocker } from "../../model/blocker.js";
 import type { Seconds } from "../../model/values.js";
 import { OWN_REASONS } from "../../resources/events.js";
-import { namedBy, withoutMentions } from "../../text/mentions.js";
+import { withoutMentions } from "../../text/mentions.js";
 import { describeWhole } from "../../views/workload-parts.js";
 import { type ObjectReference, type Owner, ownerOf } from "./owner.js";
 import { eventName, linkTo, messageOf } from "./text.js";
@@ -40,20 +40,10 @@ const causeOf = ({ type, cause }: Pick<Blocker, "type" | "cause">): string => `$
 
 export const isWarning = ({ reason }: Pick<Notice, "reason">): boolean => reason !== OWN_REASONS.recovered;
 
-/** That of the member whose summary the workload's holds. The name breaks a tie, so that replicas agree. */
-function hintOf({ members, rollup, namespace }: WorkloadEntry, cause: string): string | undefined {
-  const [member] = [...members]
-    .filter(({ hidden, spell }) => !hidden && spell && spell.finding.summary === rollup?.summary)
-    .filter(({ spell }) => spell && causeOf(spell.finding.blocker) === cause)
-    .sort((a, b) => (a.name < b.name ? -1 : 1));
-  const blocker = member?.spell?.finding.blocker;
-  return blocker && withoutMentions(blocker.hint, namedBy(blocker), new Set([namespace]));
-}
-
-function stuck(workload: WorkloadEntry, { summary, blockers: [commonest] }: Workload): Content | undefined {
-  if (!commonest) return undefined;
-  const cause = causeOf(commonest);
-  return { reason: OWN_REASONS.stuck, cause, sentences: [summary, hintOf(workload, cause)], since: workload.since };
+function stuck({ namespace, rollup, since }: WorkloadEntry, { summary, blockers }: Workload): Content | undefined {
+  const [commonest] = blockers;
+  const hint = withoutMentions(rollup?.hint ?? "", rollup?.named ?? [], new Set([namespace]));
+  return commonest && { reason: OWN_REASONS.stuck, cause: causeOf(commonest), sentences: [summary, hint], since };
 }
 
 function failed(summary: string, { reason, message, at, blockers: [commonest] }: WorkloadFailure): Content {
