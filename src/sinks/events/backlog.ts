@@ -8,7 +8,7 @@ import type { Seconds } from "../../model/values.js";
 import type { ListedEvent, StoredEvent } from "./api.js";
 import type { Pauses } from "./faults.js";
 import { isWarning, type Notice, noticeOf } from "./notice.js";
-import { afterWrite, type History, planOf, TIME_TO_LIVE } from "./schedule.js";
+import { afterWrite, type EventHistory, planOf, TIME_TO_LIVE } from "./schedule.js";
 
 /** Workloads that one turn may look at and find nothing to write for. */
 const LOOKS = 50;
@@ -16,7 +16,7 @@ const LOOKS = 50;
 const RECHECK = 30;
 
 interface Tracked {
-  history?: History;
+  history?: EventHistory;
   /** The name of a Warning whose write got no answer, and may have arrived all the same. */
   unconfirmed?: string;
   pausedUntil: Seconds;
@@ -132,7 +132,7 @@ export class Backlog {
   }
 
   /** With nothing to say, a workload is remembered for as long as its last Event lives. */
-  private rest(workload: WorkloadEntry, history: History | undefined, now: Seconds): void {
+  private rest(workload: WorkloadEntry, history: EventHistory | undefined, now: Seconds): void {
     const expiresAt = (history?.last.at ?? -Infinity) + TIME_TO_LIVE;
     if (!history || expiresAt <= now) this.forget(workload);
     else this.place(workload, this.upkeep, isWarning(history.last) ? Math.min(now + RECHECK, expiresAt) : expiresAt);

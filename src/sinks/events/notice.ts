@@ -3,8 +3,8 @@ import type { Engine } from "../../engine/engine.js";
 import type { WorkloadEntry } from "../../engine/entries.js";
 import { Rank } from "../../engine/ranking.js";
 import type { Workload, WorkloadFailure } from "../../model/answers.js";
-import type { Blocker } from "../../model/blocker.js";
 import type { Seconds } from "../../model/values.js";
+import { blockerName } from "../../model/vocabulary.js";
 import { OWN_REASONS } from "../../resources/events.js";
 import { withoutMentions } from "../../text/mentions.js";
 import { describeWhole } from "../../views/workload-parts.js";
@@ -36,14 +36,12 @@ interface Content {
   readonly since: Seconds;
 }
 
-const causeOf = ({ type, cause }: Pick<Blocker, "type" | "cause">): string => `${type}/${cause}`;
-
 export const isWarning = ({ reason }: Pick<Notice, "reason">): boolean => reason !== OWN_REASONS.recovered;
 
 function stuck({ namespace, rollup, since }: WorkloadEntry, { summary, blockers }: Workload): Content | undefined {
   const [commonest] = blockers;
   const hint = withoutMentions(rollup?.hint ?? "", rollup?.named ?? [], new Set([namespace]));
-  return commonest && { reason: OWN_REASONS.stuck, cause: causeOf(commonest), sentences: [summary, hint], since };
+  return commonest && { reason: OWN_REASONS.stuck, cause: blockerName(commonest), sentences: [summary, hint], since };
 }
 
 function failed(summary: string, { reason, message, at, blockers: [commonest] }: WorkloadFailure): Content {
@@ -51,7 +49,7 @@ function failed(summary: string, { reason, message, at, blockers: [commonest] }:
   const quotesStatus = !commonest && message !== "" && summary.includes(message);
   return {
     reason: OWN_REASONS.failed,
-    cause: commonest ? causeOf(commonest) : "",
+    cause: commonest ? blockerName(commonest) : "",
     sentences: quotesStatus ? [`It has failed (${reason}). Its status says more.`] : [summary, commonest?.hint],
     since: Date.parse(at) / 1000,
   };

@@ -17,7 +17,7 @@ const BURST = 4;
 const COST = 300;
 
 /** What is remembered of one workload's Events. */
-export interface History {
+export interface EventHistory {
   /** Its `wording` is that of this replica, which so never writes only because another has put it differently. */
   readonly last: StoredEvent;
   /** When `last` was written or read. */
@@ -32,7 +32,7 @@ export interface Plan {
   readonly at: Seconds;
 }
 
-export function planOf(notice: Notice, history: History | undefined): Plan {
+export function planOf(notice: Notice, history: EventHistory | undefined): Plan {
   if (history?.last.uid !== notice.about.uid) return { isNews: true, at: 0 };
   const { last, checkedAt, restedAt } = history;
   if (last.name !== notice.name) {
@@ -45,12 +45,17 @@ export function planOf(notice: Notice, history: History | undefined): Plan {
 }
 
 /** An Event of the notice's name that is this recent was written for the same news, by another replica or an earlier try. */
-export function notBefore(notice: Notice, history: History | undefined, now: Seconds): Seconds {
+export function notBefore(notice: Notice, history: EventHistory | undefined, now: Seconds): Seconds {
   const previous = history?.last.uid === notice.about.uid ? history.last.at : 0;
   return Math.max(previous + 1, Math.min(notice.since, now) - SPACING, now - REFRESH + 1);
 }
 
-export function afterWrite(history: History | undefined, notice: Notice, stored: StoredEvent, now: Seconds): History {
+export function afterWrite(
+  history: EventHistory | undefined,
+  notice: Notice,
+  stored: StoredEvent,
+  now: Seconds,
+): EventHistory {
   const restedAt = Math.max(history?.restedAt ?? 0, now) + (history?.last.name === notice.name ? 0 : COST);
   return { last: { ...stored, wording: digestOf(notice.message) }, checkedAt: now, restedAt };
 }
