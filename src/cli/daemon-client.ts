@@ -5,8 +5,15 @@ import * as http from "node:http";
 import * as https from "node:https";
 import { text } from "node:stream/consumers";
 import type { ConnectionOptions } from "node:tls";
-import type { CulpritsAnswer, StatusAnswer, WorkloadsAnswer } from "../model/answers.js";
-import type { IncidentsAnswer } from "../model/history.js";
+import type {
+  CulpritsAnswer,
+  Freshness,
+  MemberDetail,
+  StatusAnswer,
+  Workload,
+  WorkloadsAnswer,
+} from "../model/answers.js";
+import type { IncidentsAnswer, Startup } from "../model/history.js";
 import { decodeText } from "../text/encoding.js";
 import { Trust } from "../kube/http/trust.js";
 import { messageOf } from "../model/errors.js";
@@ -20,14 +27,32 @@ export interface RemoteFlags {
   readonly certificateAuthority?: string;
 }
 
-interface Answers {
+export interface Answers {
   readonly members: StatusAnswer;
   readonly workloads: WorkloadsAnswer;
   readonly culprits: CulpritsAnswer;
   readonly incidents: IncidentsAnswer;
 }
 
-type Query = Readonly<Record<string, string | undefined>>;
+export type MemberAnswer = Freshness & MemberDetail;
+/** A daemon of an earlier release leaves out `startup`. */
+export type WorkloadAnswer = Freshness & Workload & { readonly startup?: Startup | null };
+
+/** A list repeats its parameter. */
+export type Query = Readonly<Record<string, string | readonly string[] | undefined>>;
+
+interface Reply {
+  readonly status: number;
+  /** Absent where the body is not JSON. */
+  readonly answer?: Readonly<Record<string, unknown>>;
+}
+
+export function queryString(query: Query): string {
+  const search = new URLSearchParams();
+  for (const [name, values = []] of Object.entries(query))
+    for (const value of [values].flat()) if (value) search.append(name, value);
+  return search.toString();
+}
 
 async function readOption(flag: string, path: string | undefined): Promise<string | undefined> {
   try {
@@ -59,10 +84,10 @@ function baseUrl(address: string): URL {
   return url;
 }
 
-function whyUnreachable(url: URL, error: unknown): string {
+function whyUnreachable(url: URL, error: unknown, seconds: number): string {
   const { code } = error as NodeJS.ErrnoException;
   const message = messageOf(error);
-  if (code === "ABORT_ERR") return `no answer came in ${TIMEOUT_SECONDS} seconds.`;
+  if (code === "ABORT_ERR") return `no answer came in ${seconds} seconds.`;
   if (code === "EPROTO") return "it does not speak TLS. Try http://.";
   if (code === "ECONNRESET" && url.protocol === "http:") return `${message}. If it serves TLS, use https://.`;
   if (code === "ERR_TLS_CERT_ALTNAME_INVALID") return `${message}. Use a name that the certificate has.`;
@@ -70,32 +95,18 @@ function whyUnreachable(url: URL, error: unknown): string {
   return `${message}. Is holdup serve running there?`;
 }
 
-async function get<Route extends keyof Answers>(
-  base: URL,
-  options: https.RequestOptions,
-  route: Route,
-  query: Query,
-): Promise<Answers[Route]> {
-  const url = new URL(route, base);
-  for (const [name, value] of Object.entries(query)) if (value) url.searchParams.set(name, value);
-  let status: number | undefined;
-  let body: string;
+async function get(url: URL, options: https.RequestOptions, seconds: number): Promise<Reply> {
   try {
-    const signal = AbortSignal.timeout(TIMEOUT_SECONDS * 1000);
+    const signal = AbortSignal.timeout(Math.ceil(seconds * 1000));
     const request = (url.protocol === "https:" ? https : http).get(url, { ...options, signal });
     const [response] = (await once(request, "response")) as [http.IncomingMessage];
-    [status, body] = [response.statusCode, await text(response)];
+    return { status: response.statusCode ?? 0, answer: parseAnswer(await text(response)) };
   } catch (cause) {
-    throw new Error(`${url.origin} cannot be reached: ${whyUnreachable(url, cause)}`, { cause });
+    throw new Error(`${url.origin} cannot be reached: ${whyUnreachable(url, cause, seconds)}`, { cause });
   }
-  const answer = parseAnswer(body);
-  if (status === 200 && Array.isArray(answer?.[route])) return answer as unknown as Answers[Route];
-  if (typeof answer?.detail !== "string")
-    throw new Error(`${url.origin} does not answer as holdup does (HTTP ${status ?? 0}). Check --url.`);
-  throw new Error(`${url.origin} says: ${answer.detail}${status === 401 ? " Use --token-file or HOLDUP_TOKEN." : ""}`);
 }
 
-function parseAnswer(body: string): Readonly<Record<string, unknown>> | undefined {
+function parseAnswer(body: string): Reply["answer"] {
   try {
     return (JSON.parse(body) as Record<string, unknown> | null) ?? undefined;
   } catch {
@@ -103,13 +114,51 @@ function parseAnswer(body: string): Readonly<Record<string, unknown>> | undefine
   }
 }
 
+function refusal({ origin }: URL, route: keyof Answers, { status, answer }: Reply): Error {
+  const detail = answer?.detail;
+  if (typeof detail !== "string")
+    return new Error(`${origin} does not answer as holdup does (HTTP ${status}). Check --url.`);
+  // A daemon's 404 lists the routes that it has. If this one is among them, it is the path in --url that is wrong.
+  if (status === 404 && route === "incidents" && detail.includes("/members") && !detail.includes("/incidents"))
+    return new Error(`The daemon at ${origin} is of an earlier release, which keeps no incidents. Upgrade it.`);
+  return new Error(`${origin} says: ${detail}${status === 401 ? " Use --token-file or HOLDUP_TOKEN." : ""}`);
+}
+
 export interface DaemonClient {
   /** One page of a list. */
   list<Route extends keyof Answers>(route: Route, query: Query): Promise<Answers[Route]>;
+  /** These two give undefined where there is none. */
+  member(namespace: string, name: string): Promise<MemberAnswer | undefined>;
+  workload(namespace: string, kind: string, name: string): Promise<WorkloadAnswer | undefined>;
 }
 
-export async function openDaemon(flags: RemoteFlags): Promise<DaemonClient> {
+/** `seconds` is how long each request may take. */
+export async function openDaemon(
+  flags: RemoteFlags,
+  seconds = TIMEOUT_SECONDS,
+): Promise<DaemonClient & Pick<URL, "origin">> {
   const base = baseUrl(flags.url);
   const options = await credentials(flags, base);
-  return { list: (route, query) => get(base, options, route, query) };
+
+  async function one<Answer>(route: keyof Answers, ...path: readonly string[]): Promise<Answer | undefined> {
+    // In a URL these would lead to another route.
+    if (path.some((part) => /^\.{0,2}$/.test(part))) return undefined;
+    const reply = await get(new URL([route, ...path].map(encodeURIComponent).join("/"), base), options, seconds);
+    if (reply.status === 200 && typeof reply.answer?.name === "string") return reply.answer as Answer;
+    if (reply.status === 404 && typeof reply.answer?.detail === "string") return undefined;
+    throw refusal(base, route, reply);
+  }
+
+  return {
+    origin: base.origin,
+    async list<Route extends keyof Answers>(route: Route, query: Query) {
+      const url = new URL(route, base);
+      url.search = queryString(query);
+      const reply = await get(url, options, seconds);
+      if (reply.status !== 200 || !Array.isArray(reply.answer?.[route])) throw refusal(base, route, reply);
+      return reply.answer as unknown as Answers[Route];
+    },
+    member: (...path) => one("members", ...path),
+    workload: (...path) => one("workloads", ...path),
+  };
 }

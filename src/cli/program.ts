@@ -3,6 +3,7 @@ import { basename } from "node:path";
 import { Command, CommanderError } from "commander";
 import { messageOf } from "../model/errors.js";
 import { checkCommand } from "./commands/check.js";
+import { mcpCommand } from "./commands/mcp.js";
 import { recordCommand } from "./commands/record.js";
 import { demoCommand, serveCommand } from "./commands/serve.js";
 import { statusCommand } from "./commands/status.js";
@@ -18,6 +19,7 @@ Examples:
   holdup check values.yaml             find what would stop a pod from being created
   holdup serve                         the daemon: /members, /metrics and a page
   holdup demo                          the same, on a recording; needs no cluster
+  holdup mcp                           the same answers as tools for an agent
 
 Exit codes: 0 fine, 1 the thing asked about is blocked or invalid, 2 holdup could not do its job.`;
 
@@ -28,7 +30,15 @@ export function createProgram(): Command {
     .showHelpAfterError("Add --help to see what it takes.")
     .exitOverride()
     .addHelpText("after", EXAMPLES);
-  for (const create of [statusCommand, waitCommand, checkCommand, serveCommand, demoCommand, recordCommand]) {
+  for (const create of [
+    statusCommand,
+    waitCommand,
+    checkCommand,
+    serveCommand,
+    demoCommand,
+    recordCommand,
+    mcpCommand,
+  ]) {
     program.addCommand(create().copyInheritedSettings(program));
   }
   return program;
