@@ -7,7 +7,7 @@ import { caveats, counted } from "../../render/words.js";
 import { choose, quoted } from "../../text/choices.js";
 import type { Answers } from "../daemon-client.js";
 import { type Arguments, checkLimit, DEFAULT_ROWS, FILTERS, parseFilters, type Route } from "./arguments.js";
-import { checkNames, memberNames, suggest, workloadNames } from "./names.js";
+import { memberNames, suggest, unknownName, workloadNames } from "./names.js";
 import type { Source, View } from "./view.js";
 
 export type Answer = Record<string, unknown>;
@@ -44,10 +44,8 @@ function requireWatched({ namespaces }: View, asked: readonly string[] = []): vo
     throw new Error(`Namespace ${quoted(outside)} is outside what holdup looks at.${suggest(outside, namespaces)}`);
 }
 
-/** That nothing was found proves nothing where the picture is old or partial. */
-function requireWhole(answer: Freshness): void {
-  if (answer.stale || answer.accessIncomplete)
-    throw new Error(["Nothing was found, but that is no all-clear.", ...caveats(answer)].join(" "));
+function failure(message: string, freshness: Freshness): Error {
+  return new Error([message, ...caveats(freshness)].join("\n"));
 }
 
 function fixNotes(members: readonly Member[]): string[] {
@@ -75,8 +73,10 @@ function listing<Of extends Route>(
     const answer = await view.list(route, { namespace: view.namespaces, limit: String(DEFAULT_ROWS), ...filters });
     const shown = (answer as unknown as Record<Route, readonly unknown[]>)[route].length;
     const isEmpty = answer.total === 0 && !("haltedTotal" in answer && answer.haltedTotal);
-    if (isEmpty) requireWhole(answer);
-    await checkNames(view, route, filters);
+    if (isEmpty && (answer.stale || answer.accessIncomplete))
+      throw failure("Nothing was found, but that is no all-clear.", answer);
+    const unknown = await unknownName(view, route, filters);
+    if (unknown !== undefined) throw failure(unknown, answer);
     return [answer, [...(await notesOf(answer, view)), ...pageNotes(shown, answer), ...(isEmpty ? [] : [QUOTES])]];
   });
 }
@@ -119,8 +119,8 @@ export const listIncidents = (source: Source, filters: Arguments): Promise<Answe
 /** Says why something is not there: the picture is old, the namespace is wrong, or else the name is. */
 async function notFound(view: View, namespace: string, what: string, advice: string): Promise<never> {
   const freshness = await view.list("workloads", { namespace, limit: "1" });
-  if (!freshness.stale) await checkNames(view, "workloads", { namespace: [namespace] });
-  throw new Error([`holdup sees no ${what} in namespace ${namespace}.${advice}`, ...caveats(freshness)].join("\n"));
+  const unknown = await unknownName(view, "workloads", { namespace: [namespace] });
+  throw failure(unknown ?? `holdup sees no ${what} in namespace ${namespace}.${advice}`, freshness);
 }
 
 export function getMember(source: Source, given: Arguments): Promise<Answer> {

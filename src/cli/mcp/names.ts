@@ -64,16 +64,29 @@ const NAME_FILTERS: Readonly<Record<string, NameFilter>> = {
     known: async (view, scope) => (await members(view, scope)).flatMap(({ node }) => node ?? []),
   },
   selector: { lack: "member whose labels match", route: "members" },
+  q: { lack: "name that has", route: "workloads", known: workloadNames },
+  culprit: {
+    lack: "workload held up by",
+    route: "workloads",
+    known: async (view, scope) =>
+      (await view.list("culprits", { ...scope, limit: MOST_ROWS })).culprits.map(({ kind, namespace, name }) =>
+        [kind, namespace, name].filter(Boolean).join("/"),
+      ),
+  },
 };
+
+const bare = (name: string): string => name.slice(name.lastIndexOf("/") + 1);
+const letters = (name: string): string => name.split("").sort().join("");
 
 /** Kinds are written in many ways, so of `KIND/NAME` only the name is compared. */
 export function suggest(word: string, known: readonly string[]): string {
   const names = [...new Set(known)];
-  const bare = (name: string): string => name.slice(name.lastIndexOf("/") + 1);
-  const near = nearest(bare(word), names.map(bare));
-  const isLikely = (name: string): boolean =>
-    near === undefined ? bare(name).includes(bare(word).toLowerCase()) : bare(name) === near;
-  const likely = names.filter(isLikely);
+  const typed = bare(word).toLowerCase();
+  const near = nearest(typed, names.map(bare));
+  // Two swapped letters are too many edits for a short name, and a pod's name goes on from its workload's.
+  const isSwap = (name: string): boolean => name.length === typed.length && letters(name) === letters(typed);
+  const likely = names.filter((name) => bare(name) === near || isSwap(bare(name)));
+  if (near !== typed) likely.push(...names.filter((name) => bare(name).includes(typed) && !likely.includes(name)));
   if (likely.length > 0) return ` Did you mean ${list(likely, "or")}?`;
   return names.length > 0 ? ` It sees ${list(names, "and", MOST_LISTED)}.` : "";
 }
@@ -83,8 +96,8 @@ function placeOf({ namespace = [] }: Query): string {
   return names.length > 0 ? ` in namespace ${list(names, "or")}` : "";
 }
 
-/** Fails for the first name in `filters` that nothing has, whether well or not. */
-export async function checkNames(view: View, route: Route, filters: Arguments): Promise<void> {
+/** Tells of the first name in `filters` that nothing has, whether well or not. */
+export async function unknownName(view: View, route: Route, filters: Arguments): Promise<string | undefined> {
   const parsed: Readonly<Record<string, unknown>> = parseFilters(route, filters);
   const finds = async (of: Route, query: Query): Promise<boolean> =>
     (await view.list(of, { ...query, limit: "1" })).total > 0;
@@ -105,11 +118,10 @@ export async function checkNames(view: View, route: Route, filters: Arguments): 
     for (const value of new Set(valuesOf(parsed[filter], own(filters, filter)))) {
       if (await exists(filter, value, { ...scope, [filter]: value }, home)) continue;
       const rest = filter === "namespace" ? ": it is empty, does not exist or is not watched" : placeOf(scope);
-      throw new Error(
-        `holdup sees no ${lack} ${quoted(value)}${rest}.${suggest(value, (await known?.(view, scope)) ?? [])}`,
-      );
+      return `holdup sees no ${lack} ${quoted(value)}${rest}.${suggest(value, (await known?.(view, scope)) ?? [])}`;
     }
   }
+  return undefined;
 }
 
 /** A list of plain names is taken as it was parsed, with its commas undone. */

@@ -72,7 +72,6 @@ class Connection extends StdioServerTransport {
 }
 
 export async function mcp(command: Command): Promise<void> {
-  const stopped = stopSignal();
   if (process.stdin.isTTY) {
     warn("This command waits for an agent's client to speak to it. Add --help to see how to set one up.");
     // A kubeconfig's exec plugin is lent a terminal, and would read the client's messages from it.
@@ -86,7 +85,7 @@ export async function mcp(command: Command): Promise<void> {
       warn(messageOf(error));
     },
   });
-  await Promise.race([stopped, transport.ended]);
+  await Promise.race([stopSignal(), transport.ended]);
   source.close?.();
   await server.close();
   setTimeout(() => process.exit(), GRACE_MS).unref();
