@@ -87,7 +87,10 @@ async function blockedWorkloadNotes(view: View, filters: Arguments): Promise<str
   const [kind, workload] = filters.target?.[0]?.split("/") ?? [];
   const query = { namespace: view.namespaces, kind, workload, blocked: "true", ...Object.fromEntries(shared) };
   const { total } = await view.list("workloads", { ...query, limit: "1" });
-  return total > 0 ? [`No member matches now, but list_workloads has ${counted(total, "blocked workload")}.`] : [];
+  const why = "A workload counts as blocked between failed pods, and for a short while after it has recovered.";
+  return total > 0
+    ? [`No member matches now, but list_workloads has ${counted(total, "blocked workload")}. ${why}`]
+    : [];
 }
 
 export function listHeldUp(source: Source, { all = [], ...given }: Arguments): Promise<Answer> {
