@@ -29,6 +29,7 @@ export const FILTERS = {
 };
 
 export function parseFilters<Of extends Route>(route: Of, query: Query): Parsed<(typeof FILTERS)[Of]> {
+  // eslint-disable-next-line @typescript-eslint/no-unsafe-class-instance-assignment -- It reads only the URL.
   return parseQuery({ url: `?${queryString(query)}` } as Request, FILTERS[route]);
 }
 

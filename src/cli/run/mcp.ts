@@ -4,6 +4,7 @@ import type { Command } from "commander";
 import { messageOf, within } from "../../model/errors.js";
 import type { RemoteFlags } from "../daemon-client.js";
 import { kebabCase } from "../flags.js";
+import { daemonSource } from "../mcp/daemon.js";
 import { createServer } from "../mcp/server.js";
 import type { Source } from "../mcp/view.js";
 import { type Options, resolveOptions } from "../options.js";
@@ -36,13 +37,21 @@ function isStandardInput(path: string): boolean {
   }
 }
 
+/** Loading the pipeline's code takes as long as all the rest, and the handshake need not wait for it. */
+function whileLoading(loading: Promise<Source>): Source {
+  return {
+    look: async () => (await loading).look(),
+    close: () => void loading.then((source) => source.close?.()),
+  };
+}
+
 /** Wrong flags end the command. All else that can go wrong is a tool's error, which is where an agent sees it. */
-async function openSource(command: Command, options: Options): Promise<Source> {
+function openSource(command: Command, options: Options): Source {
   const flags = command.opts<McpFlags>();
   const seconds = within("--timeout", () => parseTimeout(flags.timeout));
   if (flags.url !== undefined) {
     if (options.selector) throw new Error("A selector does not go with --url: the daemon has its own.");
-    return (await import("../mcp/daemon.js")).daemonSource({ ...flags, url: flags.url }, options.namespace, seconds);
+    return daemonSource({ ...flags, url: flags.url }, options.namespace, seconds);
   }
   const stray = ["token", "tokenFile", "certificateAuthority"].find(
     (name) => command.getOptionValueSource(name) === "cli",
@@ -50,14 +59,18 @@ async function openSource(command: Command, options: Options): Promise<Source> {
   if (stray)
     throw new Error(`--${kebabCase(stray)} goes with --url. A cluster's credentials come from the kubeconfig.`);
   const now = named("--now", flags.now, instant);
-  if (options.from !== undefined) {
-    if (isStandardInput(options.from))
+  const { from } = options;
+  if (from !== undefined) {
+    if (isStandardInput(from))
       throw new Error("--from cannot be standard input, which carries the protocol. Save it to a file.");
-    return (await import("../mcp/file.js")).fileSource(options.from, options, now, seconds);
+    return whileLoading(import("../mcp/file.js").then(({ fileSource }) => fileSource(from, options, now, seconds)));
   }
   if (now !== undefined) throw new Error("--now goes with --from: a cluster is always seen as it is now.");
-  const { ClusterWatcher } = await import("../mcp/cluster.js");
-  return new ClusterWatcher(options, !flags.allNamespaces, seconds);
+  return whileLoading(
+    import("../mcp/cluster.js").then(
+      ({ ClusterWatcher }) => new ClusterWatcher(options, !flags.allNamespaces, seconds),
+    ),
+  );
 }
 
 /** `serveStdio` keeps the transport's `onclose` for itself, so this is how to hear that the connection is over. */
@@ -77,7 +90,7 @@ export async function mcp(command: Command): Promise<void> {
     // A kubeconfig's exec plugin is lent a terminal, and would read the client's messages from it.
     process.stdin.isTTY = false;
   }
-  const source = await openSource(command, await resolveOptions(command));
+  const source = openSource(command, await resolveOptions(command));
   const transport = new Connection();
   const server = serveStdio(() => createServer(source), {
     transport,
