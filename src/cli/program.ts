@@ -4,6 +4,7 @@ import { Command, CommanderError } from "commander";
 import { messageOf } from "../model/errors.js";
 import { checkCommand } from "./commands/check.js";
 import { historyCommand } from "./commands/history.js";
+import { mcpCommand } from "./commands/mcp.js";
 import { recordCommand } from "./commands/record.js";
 import { demoCommand, serveCommand } from "./commands/serve.js";
 import { statusCommand } from "./commands/status.js";
@@ -20,6 +21,7 @@ Examples:
   holdup check values.yaml             find what would stop a pod from being created
   holdup serve                         the daemon: /members, /metrics and a page
   holdup demo                          the same, on a recording; needs no cluster
+  holdup mcp                           the same answers as tools for an agent
 
 Exit codes: 0 fine, 1 the thing asked about is blocked or invalid, 2 holdup could not do its job.`;
 
@@ -38,6 +40,7 @@ export function createProgram(): Command {
     serveCommand,
     demoCommand,
     recordCommand,
+    mcpCommand,
   ]) {
     program.addCommand(create().copyInheritedSettings(program));
   }
