@@ -34,7 +34,7 @@ function narrowed(namespaces: readonly string[], timed: TimedChange): TimedChang
 
 /** Reads a file, ready to be played. A dump has no history, so all of it happens at once: at `now`, if that is given. */
 export async function openFile(path: string, options: Options, warn: Warn, now?: Seconds): Promise<Replaying> {
-  const { kind, newest, changes } = await readInput(path, interestsOf(groupingTable(options.workloads)), warn);
+  const { kind, newest, changes } = await readInput(path, interestsOf(groupingTable(options.workloads)), warn, now);
   const wanted = changes.flatMap((each) => narrowed(options.namespace, each));
   const script =
     kind === "recording"

@@ -49,7 +49,7 @@ export function pastOf(facts: PodFacts, now: Seconds): Past {
     steps.add(state, at ?? 0);
     estimated ||= at === undefined || state === "Configuring";
   }
-  return { steps: steps.list, estimated };
+  return { steps: steps.list, estimated: estimated || pod.described === true };
 }
 
 function firstStart(status: ContainerStatus | undefined): Seconds | undefined {

@@ -48,6 +48,11 @@ const podSchema = schema((kit) =>
     conditions: kit.list(conditionSchema(kit)),
     /** Init containers and sidecars first. */
     statuses: kit.list(containerStatusSchema(kit)),
+    /**
+     * It was read from `kubectl describe` text. Its times are estimates, and what such text leaves out is unknown, not
+     * empty: finalizers, pull secrets, scheduling gates, affinity, the scheduler's name and often the names of ports.
+     */
+    described: kit.flag.optional(),
   }),
 );
 export type PodRecord = Infer<typeof podSchema>;

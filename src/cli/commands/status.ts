@@ -6,6 +6,7 @@ Examples:
   holdup status
   holdup status statefulset/db -n shop -o wide
   holdup status --url http://127.0.0.1:9464 --fail-if-stuck
+  kubectl describe pod db-0 | holdup status --from -
   kubectl get pods,events,deploy,rs,sts,ds,jobs,cronjobs,svc,controllerrevisions,pvc,pv,sc,quota,nodes -A -o json | holdup status --from -`;
 
 /** A daemon has its own source and thresholds. */

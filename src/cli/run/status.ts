@@ -33,13 +33,15 @@ interface View {
   has(target: Target): boolean | Promise<boolean>;
 }
 
-interface Picture extends Pick<Answer, "onlyNamespace"> {
+interface Picture extends Pick<Answer, "onlyNamespace" | "fromDescribe"> {
   readonly model: ReadModel;
 }
 
 interface Answer extends StatusAnswer {
   /** The one namespace that was looked in, where all were wanted and are forbidden. Scripts that read JSON need it too. */
   readonly onlyNamespace?: string;
+  /** The source was `kubectl describe` text, which shows only part of what a dump does. */
+  readonly fromDescribe?: true;
 }
 
 const DAEMON_FLAGS = ["token", "tokenFile", "certificateAuthority"];
@@ -75,10 +77,12 @@ async function lookAtFile(path: string, options: Options, now: number | undefine
   subscription.unsubscribe();
   if (model.waitingFor() !== undefined)
     throw new Error(`${path} has no full picture as early as --now. It ends at ${formatTime(newest)}.`);
-  if (kind === "dump" && now !== undefined && now < newest) {
-    warn(`--now is before the dump's newest time, ${formatTime(newest)}. Only a recording can show an earlier moment.`);
+  if (kind !== "recording" && now !== undefined && now < newest) {
+    warn(
+      `--now is before the ${kind}'s newest time, ${formatTime(newest)}. Only a recording can show an earlier moment.`,
+    );
   }
-  return { model };
+  return { model, fromDescribe: kind === "description" || undefined };
 }
 
 async function openView(command: Command, options: Options, target: Target | undefined): Promise<View> {
@@ -91,11 +95,11 @@ async function openView(command: Command, options: Options, target: Target | und
   const now = named("--now", flags.now, instant);
   if (options.from === undefined && now !== undefined)
     throw new Error("--now goes with --from: a cluster is always seen as it is now.");
-  const { model, onlyNamespace } = await (options.from === undefined
+  const { model, ...limits } = await (options.from === undefined
     ? lookAtCluster(options, target?.name, !flags.allNamespaces)
     : lookAtFile(options.from, options, now));
   return {
-    members: (query) => ({ ...model.members(query), ...model.halted(query), onlyNamespace }),
+    members: (query) => ({ ...model.members(query), ...model.halted(query), ...limits }),
     has: ({ kind, name }) => model.namespaces().some((namespace) => model.workload(namespace, kind, name)),
   };
 }
@@ -139,6 +143,8 @@ export async function status(target: string | undefined, command: Command): Prom
   // An all-clear from old data is none.
   if (!flags.failIfStuck || process.exitCode) return;
   if (answer.stale) throw new Error("The picture is stale, so it cannot be said that nothing is stuck.");
+  if (answer.fromDescribe)
+    throw new Error("Describe text shows only part of the picture, so it cannot be said that nothing is stuck.");
   if (answer.onlyNamespace !== undefined && target === undefined)
     throw new Error(
       `Only ${answer.onlyNamespace} could be seen, so it cannot be said that nothing is stuck. Name it with -n.`,

@@ -148,7 +148,10 @@ function explain(visit: Visit, { container: { spec, status }, message, suspects 
       image,
       volume,
       registry: cause === "InvalidName" ? undefined : image && registryOf(image),
-      pullSecrets: /Unauthorized|Denied|Secret/.test(cause) ? pod.spec.pullSecrets.join(",") || "none" : undefined,
+      pullSecrets:
+        /Unauthorized|Denied|Secret/.test(cause) && !pod.described
+          ? pod.spec.pullSecrets.join(",") || "none"
+          : undefined,
       platform: cause === "PlatformMismatch" ? platformOf(visit) : undefined,
     },
     culprits: row?.onNode

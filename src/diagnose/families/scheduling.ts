@@ -88,7 +88,9 @@ function unanswered(visit: Visit, since: Seconds): Draft {
   const claim = missingDeviceClaim(visit, since);
   // An event about a claim is evidence, where the group and a claim without one are guesses.
   const likeliest = claim?.message ? claim : (incompleteGroup(pod, since) ?? claim);
-  return queued(events, since) ?? likeliest ?? noSchedulerResponse(pod, since);
+  return (
+    queued(events, since) ?? (pod.described ? unexplainedWait(since) : (likeliest ?? noSchedulerResponse(pod, since)))
+  );
 }
 
 /** YuniKorn emits an event when it queues a pod, and may never say why the pod is still waiting. */
@@ -136,6 +138,14 @@ function noSchedulerResponse({ spec: { schedulerName } }: PodRecord, since: Seco
     facts: { scheduler: schedulerName },
     since,
   };
+}
+
+/** Describe text names no scheduler, and shows no scheduling gate. */
+function unexplainedWait(since: Seconds): Draft {
+  const summary = "The pod has no node, and the text does not show why.";
+  const hint = "Read spec.schedulingGates, spec.schedulerName and the PodScheduled condition in the pod's YAML.";
+  // The wait may be at a gate, and on purpose.
+  return { type: "Unschedulable", cause: "Unknown", summary, hint, since, provenUntil: since };
 }
 
 function awaitingRetry(since: Seconds): Draft {

@@ -14,12 +14,14 @@ export function terminationBlocked(visit: Visit): Draft | undefined {
   const common = { type: "TerminationBlocked", since } as const;
   const running = pod.statuses.filter(({ runningSince }) => runningSince !== undefined).map(({ name }) => name);
   // The kubelet sets the grace period to 0 when it is done, and then only finalizers hold the pod.
-  const onlyFinalizersRemain =
-    pod.finalizers.length > 0 && running.length === 0 && (pod.deletingSince ?? since) === since;
+  const hasNoGrace = (pod.deletingSince ?? since) === since;
+  // Describe text shows no finalizers, but without one a pod with no grace period is gone at once.
+  const hasFinalizers = pod.finalizers.length > 0 || (pod.described === true && hasNoGrace);
+  const onlyFinalizersRemain = hasFinalizers && running.length === 0 && hasNoGrace;
 
   const node = onlyFinalizersRemain
     ? undefined
-    : (deadNode(visit) ?? (pod.finalizers.length > 0 ? undefined : goneNode(visit, since)));
+    : (deadNode(visit) ?? (hasFinalizers ? undefined : goneNode(visit, since)));
   if (node) {
     const summary = `${node.summary.slice(0, -1)}, so nothing confirms that the pod has stopped.`;
     return { ...node, ...common, cause: "NodeNotReady", summary, estimated: false };
@@ -37,13 +39,13 @@ export function terminationBlocked(visit: Visit): Draft | undefined {
       culprits: culprit("node", pod.node),
     };
   }
-  if (pod.finalizers.length > 0) {
+  if (hasFinalizers) {
     return {
       ...common,
       cause: "Finalizer",
-      summary: `The pod is being deleted, and finalizer ${list(pod.finalizers)} has not let it go.`,
+      summary: `The pod is being deleted, and ${named("finalizer", list(pod.finalizers) || undefined)} has not let it go.`,
       command: kubectlOn(["get", "pod"], [pod.name], "-n", pod.namespace, "-o", "jsonpath={.metadata.finalizers}"),
-      facts: { finalizers: pod.finalizers.join(",") },
+      facts: { finalizers: pod.finalizers.join(",") || undefined },
     };
   }
   return {

@@ -21,7 +21,9 @@ import { goneNode } from "./node.js";
 export function unready(visit: Visit): Draft | undefined {
   if (visit.state !== "Starting" && visit.state !== "NotReady") return undefined;
   const { pod, now } = visit;
-  const since = stepStart(pod, now, conditionOf(pod, "Ready")?.since, pod.initializedAt);
+  // Where describe text does not show since when, the pod may have been ready until a moment ago.
+  const unreadyAt = conditionOf(pod, "Ready")?.since ?? (pod.described ? now : undefined);
+  const since = stepStart(pod, now, unreadyAt, pod.initializedAt);
   const containers = containersOf(pod).filter(({ spec }) => spec.role !== "init");
   const probed = containers.filter((container) => isRunning(container) && !container.status?.ready);
   const stopped = containers.filter((container) => !isRunning(container));

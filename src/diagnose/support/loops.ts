@@ -58,7 +58,18 @@ export function crashesOf(visit: Visit, { spec, status }: Container): (Crashes &
   const turn = stepStart(pod, now, turnOf(pod, spec));
   if (!run) return { failedAt, loopSince: Math.max(turn, stepStart(pod, now, pod.sandboxAt)) };
   if (kept || (previous && status.restarts < 2)) return { failedAt, loopSince: stepStart(pod, now, failedAt) };
-  return { failedAt, loopSince: Math.max(turn, Math.min(now, guessStart(pod, status, failedAt))), estimated: true };
+  const guess = Math.max(turn, Math.min(now, guessStart(pod, status, failedAt)));
+  return { failedAt, loopSince: pod.described ? provenStart(visit, guess, turn, failedAt) : guess, estimated: true };
+}
+
+/**
+ * Describe text lacks the length of the back-off, which tells this loop's restarts from earlier ones. So they all count
+ * only if they fill most of the container's life. Otherwise the loop is as old as its BackOff event.
+ */
+function provenStart({ events, now }: Visit, guess: Seconds, turn: Seconds, failedAt: Seconds): Seconds {
+  if (guess - turn <= failedAt - guess) return guess;
+  const backOffs = events.filter(({ reason }) => reason === "BackOff").map(({ firstAt }) => firstAt);
+  return Math.max(guess, Math.min(now, failedAt, ...backOffs));
 }
 
 function hasEndedForGood({ pod }: Visit, { spec, status }: Required<Container>): boolean {

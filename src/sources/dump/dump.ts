@@ -28,14 +28,15 @@ export class Dump {
     this.#clock = new DumpClock(now);
   }
 
-  /** Gives whether holdup has a use for the object. Throws MalformedObjectError. */
-  add(raw: Raw, deleted: boolean): boolean {
+  /** Gives whether holdup has a use for the object. `described` marks one made from describe text. Throws MalformedObjectError. */
+  add(raw: Raw, deleted: boolean, described = false): boolean {
     const slimmed = slimObject(raw, this.#interests);
     if (slimmed) checkWhole(raw, slimmed.record);
     // An event that explains nothing still shows how late it was.
     const latest = slimmed || raw.kind === "Event" ? this.#clock.note(raw) : 0;
     if (!slimmed) return false;
-    const { resource, record } = slimmed;
+    const { resource } = slimmed;
+    const record = described && slimmed.record.type === "pod" ? { ...slimmed.record, described } : slimmed.record;
     const resourceVersion = Number(object(raw.metadata).resourceVersion || NaN);
     const version = { resource, kind: String(raw.kind), record, resourceVersion, latest, deleted };
     const key = keyOf(resource, record);
@@ -48,8 +49,9 @@ export class Dump {
     return true;
   }
 
-  finish(warn: (message: string) => void): { changes: TimedChange[]; newest: Seconds } {
-    const { newest, ignored } = this.#clock.read();
+  /** `takenAt` is given where the time of the dump is known by other means. */
+  finish(warn: (message: string) => void, takenAt?: Seconds): { changes: TimedChange[]; newest: Seconds } {
+    const { newest, ignored } = takenAt === undefined ? this.#clock.read() : { newest: takenAt, ignored: undefined };
     if (ignored) warn(`${formatTime(ignored)} lies in the future, so it is not taken as the time of the dump.`);
     const versions = [...this.#versions.values()];
     if (versions.length && !this.hasMembers) {

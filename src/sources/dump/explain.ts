@@ -1,6 +1,6 @@
 /** Says what a file is, when it holds nothing that holdup can use. */
 import type { FileObjects } from "./objects.js";
-import { NotADump } from "../files/problems.js";
+import { NotADump, SAVE_COMMAND } from "../files/problems.js";
 import { FORMAT } from "../recording/write.js";
 
 const UNPACK = "Unpack it, and give holdup the file or folder that is inside.";
@@ -20,7 +20,11 @@ const LOOKS: readonly (readonly [pattern: RegExp, finding: string, advice?: stri
   [/^BZh\d1AY|^.7zXZ\0|^\(\ufffd\/\ufffd/, "is compressed with something other than gzip", UNPACK],
   [/\0/, "is not text"],
   [/\x1b\[[\d;]*m/, "has a terminal's colour codes in it"],
-  [/^ *Name:[ \t]{2,}\S/m, "is the text of kubectl describe, which leaves out what holdup needs"],
+  [
+    /^ *Name:[ \t]{2,}\S/m,
+    "is the text of kubectl describe, and that is read only by itself",
+    `Give holdup that text alone, or save the objects with: ${SAVE_COMMAND}`,
+  ],
   [
     /^ *(?:NAMESPACE|NAME|LAST SEEN) {2,}[A-Z]|^[\w./ -]{1,400} \d+\/\d+ +[A-Z]/m,
     "is a table from kubectl get, which leaves out what holdup needs",

@@ -1,4 +1,4 @@
-/** A dump or a recording in, timed changes out. */
+/** A dump, a recording or `kubectl describe` text in, timed changes out. */
 import { createReadStream } from "node:fs";
 import { stat } from "node:fs/promises";
 import type { Interests, TimedChange } from "../../resources/changes.js";
@@ -9,12 +9,13 @@ import { explain, lookOf, RECORDING_HEADER } from "../dump/explain.js";
 import { filesUnder } from "../dump/folder.js";
 import { readLogFile } from "../dump/log-files.js";
 import { FileObjects } from "../dump/objects.js";
+import { addDescribed, sniffDescribed } from "./describe.js";
 import { InputError, LIMITS, NotADump, SAVE_COMMAND, systemProblem, Warnings } from "./problems.js";
 import { Splitter } from "../dump/split.js";
 import { type Budget, length, peek, readText, spend } from "./text.js";
 
 export interface Input {
-  readonly kind: "dump" | "recording";
+  readonly kind: "dump" | "recording" | "description";
   readonly changes: readonly TimedChange[];
   readonly newest: Seconds;
 }
@@ -29,8 +30,16 @@ interface Opened {
 
 const HEAD_LENGTH = 4096;
 
-/** Reads a file, a folder, or standard input for `-`. Every error and warning begins with the name of its file. */
-export async function readInput(path: string, interests: Interests, onWarning: Warn): Promise<Input> {
+/**
+ * Reads a file, a folder, or standard input for `-`. Every error and warning begins with the name of its file.
+ * The ages in describe text count back from `printedAt`, if that is given.
+ */
+export async function readInput(
+  path: string,
+  interests: Interests,
+  onWarning: Warn,
+  printedAt?: Seconds,
+): Promise<Input> {
   const name = path === "-" ? "standard input" : path;
   const now = Math.floor(Date.now() / 1000);
   const budget = { bytes: LIMITS.inputBytes };
@@ -50,7 +59,12 @@ export async function readInput(path: string, interests: Interests, onWarning: W
         const { readRecording } = await import("../recording/read.js");
         return { kind: "recording", ...(await readRecording(file.text, now, warn)) };
       }
-      const objects = await readObjects(file, dump);
+      const { described, text } = await sniffDescribed(file.text);
+      if (described !== undefined) {
+        const at = await addDescribed(described, dump, interests, { now, printedAt }, warn);
+        return { kind: "description", ...dump.finish(warn, at) };
+      }
+      const objects = await readObjects({ ...file, text }, dump);
       const warnings = objects.warnings.list();
       // "No members" would be a false all-clear where they may be among what was skipped.
       if (warnings.length && !dump.hasMembers && !objects.hasEmptyList) throw explain(file.head, objects);

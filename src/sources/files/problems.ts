@@ -10,6 +10,8 @@ export const LIMITS = {
   jsonObject: 32 * MIB,
   /** Characters. Lower, because YAML takes a hundred times as long to parse. */
   yamlObject: 4 * MIB,
+  /** Characters. It is held whole; a pod takes about 3,000. */
+  describeText: 32 * MIB,
   yamlDepth: 100,
   yamlAliases: 1000,
   /** Dumps of near-identical pods reach about 100 to 1; gzip's own ceiling is 1,032. */

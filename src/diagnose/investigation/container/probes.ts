@@ -36,6 +36,11 @@ function listensElsewhere({ scene, probe }: Failure): number[] {
   return probe.port === undefined || ports.includes(probe.port) ? [] : ports;
 }
 
+/** Older releases of kubectl describe print a port without its name. */
+function showsPortNames({ pod, details }: Scene): boolean {
+  return !pod.described || (details?.ports.every(({ name }) => name !== undefined) ?? false);
+}
+
 /** Faults that the probe's own result proves, whatever else may be wrong with the program. */
 export function certainProbeFault(scene: Scene): Conclusion | undefined {
   const failure = failureOf(scene);
@@ -43,7 +48,10 @@ export function certainProbeFault(scene: Scene): Conclusion | undefined {
   const { probe, result, status, title, hasPassed } = failure;
   const found = (reason: RootCauseReason, says: string, hint: string): Conclusion =>
     fault(failure, reason, says, hint, specOf(failure));
-  if (probe.portName !== undefined && probe.port === undefined && !/^\d+$/.test(probe.portName))
+  const isUnnamed =
+    probe.port === undefined &&
+    (showsPortNames(scene) || /strconv\.Atoi|port .* not found/.test(scene.finding.blocker.message));
+  if (probe.portName !== undefined && isUnnamed && !/^\d+$/.test(probe.portName))
     return found(
       "ProbeWrongPort",
       `${title} asks for a port named ${probe.portName}, and the container has none of that name.`,
@@ -75,7 +83,7 @@ export function certainProbeFault(scene: Scene): Conclusion | undefined {
   if (status === 404 || status === 405)
     return found(
       "ProbeWrongPath",
-      `${title} asks for ${path} on port ${probe.port ?? ""}, which answers ${status}.`,
+      `${title} asks for ${path} on port ${probe.port ?? probe.portName ?? ""}, which answers ${status}.`,
       "Point the probe at a path that the program serves on that port. Check for a prefix, and for a separate management port.",
     );
   if (status === 401 || status === 403)
@@ -113,7 +121,7 @@ export function undeclaredProbePort(scene: Scene): Conclusion | undefined {
   if (failure?.result !== "refused" || port === undefined || failure.hasPassed || isStillStarting) return undefined;
   // A program that waits or fails before it listens has opened no port at all.
   const isHeldUp = scene.words !== undefined && scene.words.tone !== "neutral" && !scene.words.listens;
-  if (declared.length === 0 || isOwnPort(scene, port) || isHeldUp) return undefined;
+  if (declared.length === 0 || !showsPortNames(scene) || isOwnPort(scene, port) || isHeldUp) return undefined;
   return {
     ...fault(
       failure,

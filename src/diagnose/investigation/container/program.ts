@@ -55,9 +55,11 @@ const ADVICE: Readonly<Record<OutputClass, (scene: Scene, words: Words) => Advic
 
 function permissionDenied({ pod, details, podDetails }: Scene, { server, line }: Words): Advice {
   if (server === "the Kubernetes API") {
+    // Older releases of kubectl describe do not print the account.
+    const account = pod.described && podDetails?.serviceAccount === "default" ? undefined : podDetails?.serviceAccount;
     return {
       says: "The Kubernetes API forbids a request of its.",
-      hint: `Bind ${podDetails ? `service account ${podDetails.serviceAccount}` : "its service account"} to a role that allows the verb and resource in the evidence.`,
+      hint: `Bind ${account ? `service account ${account}` : "its service account"} to a role that allows the verb and resource in the evidence.`,
     };
   }
   if (/read-only file ?system/i.test(line)) {
