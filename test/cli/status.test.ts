@@ -149,7 +149,7 @@ test.each([
   [`--kubeconfig @kubeconfig --now ${time(0)}`, /--now goes with --from/],
   ["--from @shop --now yesterday", /--now: "yesterday" is not a time/],
   [`--from ${DEMO} --now 2020-01-01T00:00Z`, /no full picture as early as --now/],
-  ["--from test/files/fixtures/describe.txt", /describe.*kubectl get/s],
+  ["--from test/files/fixtures/describe-others.txt", /describe.*kubectl get/s],
   ["--url DAEMON", /If it serves TLS, use https:/],
   ["--url https://DAEMON", /self-signed.*--certificate-authority/],
   ["--url https://DAEMON --certificate-authority @token", /not a PEM certificate/],

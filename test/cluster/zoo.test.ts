@@ -1,7 +1,8 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { type Daemon, eventually, startDaemon } from "../support/daemon.js";
+import type { Member } from "../../src/model/answers.js";
+import { type Daemon, eventually, holdup, startDaemon } from "../support/daemon.js";
 import { IMAGE, kubectl, LAB, LAB_STATE, run } from "../support/lab.js";
 import { expectationsIn, verdictOf, verdictsOn } from "./expectations.js";
 
@@ -30,6 +31,31 @@ test("a daemon that watched the zoo arrive explains all 43 workloads", async () 
 test("so does a daemon that starts afterwards", async () => {
   const late = await start();
   await eventually(async () => expect(await verdictsOn(late, expected)).toEqual(expected));
+});
+
+test("kubectl describe text gives each pod the blocker that JSON does, where it has the facts", async () => {
+  const verdictsFrom = async (...command: string[]) => {
+    const args = ["status", "--from", "-", "-o", "json", "--slow-after", "20s"];
+    const { stdout } = await holdup(args, { input: await kubectl(...command, "-A") });
+    const pods = (JSON.parse(stdout).members as Member[]).filter(({ uid }) => uid !== null);
+    return Object.fromEntries(pods.map((pod) => [pod.name, verdictOf(pod)]));
+  };
+  // The two are read at different moments, and a container may restart in between.
+  await eventually(async () => {
+    const [text, json] = await Promise.all([
+      verdictsFrom("describe", "pods"),
+      verdictsFrom("get", "pods,events", "-o", "json"),
+    ]);
+    expect(Object.keys(json)).toHaveLength(40);
+    expect(text).toEqual({
+      ...json,
+      // With no node and no event, the text has no time for these.
+      "no-scheduler": "none",
+      "claim-late": "none",
+      // It shows no finalizers.
+      finalizer: "TerminationBlocked/Unknown",
+    });
+  }, 30);
 });
 
 test("blockedSince holds still, and the spell is unbroken, across pull retries and restarts", async () => {

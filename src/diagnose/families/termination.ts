@@ -7,6 +7,10 @@ import { deadNode, goneNode } from "./node.js";
 
 const KILL_FAILURES = new Set(["FailedKillPod", "ExceededGracePeriod"]);
 
+function finalizersCommand({ name, namespace }: Visit["pod"]): Draft["command"] {
+  return kubectlOn(["get", "pod"], [name], "-n", namespace, "-o", "jsonpath={.metadata.finalizers}");
+}
+
 export function terminationBlocked(visit: Visit): Draft | undefined {
   const { pod, events, slowAfter } = visit;
   const since = pod.deletedAt ?? visit.now;
@@ -44,8 +48,18 @@ export function terminationBlocked(visit: Visit): Draft | undefined {
       ...common,
       cause: "Finalizer",
       summary: `The pod is being deleted, and ${named("finalizer", list(pod.finalizers) || undefined)} has not let it go.`,
-      command: kubectlOn(["get", "pod"], [pod.name], "-n", pod.namespace, "-o", "jsonpath={.metadata.finalizers}"),
+      command: finalizersCommand(pod),
       facts: { finalizers: pod.finalizers.join(",") || undefined },
+    };
+  }
+  if (pod.described && running.length === 0) {
+    return {
+      ...common,
+      cause: "Unknown",
+      summary:
+        "The pod is being deleted and has stopped. The text does not show whether a finalizer or its node holds it.",
+      hint: "List its finalizers. If it has none, read the kubelet's log on its node.",
+      command: finalizersCommand(pod),
     };
   }
   return {

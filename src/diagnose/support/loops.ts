@@ -15,6 +15,7 @@ const CRASH_LOOP_WINDOW = 600;
 /** By how much a ready container must outlive its previous run. */
 const RECOVERY_MARGIN = 60;
 const LONGEST_BACK_OFF = 300;
+const RESTART_EVENTS = new Set(["BackOff", "Killing", "Pulled"]);
 
 /** Waiting reasons of a container whose process the runtime could not start. */
 export const START_ERRORS: ReadonlySet<string | undefined> = new Set([
@@ -94,8 +95,17 @@ export function showsTwoFailures({ terminated, last, restarts }: ContainerStatus
   return restarts >= 2 && lengthOf(run) < CRASH_LOOP_WINDOW;
 }
 
-function hasRecovered(visit: Visit, { runningSince, ready, last }: ContainerStatus): boolean {
+/** Describe text may seem to be from the moment of the last restart, however old that is. Only its events show a recent one. */
+function isLongQuiet({ pod, events, now }: Visit, { name, ready }: ContainerStatus): boolean {
+  if (!pod.described || (!ready && events.length === 0)) return false;
+  const recent = events.filter(({ lastAt }) => now - lastAt <= CRASH_LOOP_WINDOW + LONGEST_BACK_OFF);
+  return !recent.some(({ reason, about }) => RESTART_EVENTS.has(reason) && (about.container ?? name) === name);
+}
+
+function hasRecovered(visit: Visit, status: ContainerStatus): boolean {
+  const { runningSince, ready, last } = status;
   if (runningSince === undefined) return false;
+  if (isLongQuiet(visit, status)) return true;
   const needed = ready ? Math.min(CRASH_LOOP_WINDOW, lengthOf(last) + RECOVERY_MARGIN) : CRASH_LOOP_WINDOW;
   return reached(visit, stepStart(visit.pod, Infinity, runningSince) + needed);
 }

@@ -1,7 +1,7 @@
 /** A pod's conditions. They are printed with no times or reasons, so those come from its containers and events. */
 import type { Seconds } from "../../model/values.js";
 import type { Raw } from "../../resources/shared/values.js";
-import { failuresOf } from "./attribution.js";
+import { eventsOf, failuresOf } from "./attribution.js";
 import { type Container, hasRun, isRunning, lastStartOf } from "./containers.js";
 import type { EventRow } from "./events.js";
 import type { PrintedPod } from "./printed-pod.js";
@@ -22,7 +22,7 @@ function extreme(pick: (a: number, b: number) => number, times: Times): Seconds 
 }
 
 export const earliest = (times: Times): Seconds | undefined => extreme(Math.min, times);
-const latest = (times: Times): Seconds | undefined => extreme(Math.max, times);
+export const latest = (times: Times): Seconds | undefined => extreme(Math.max, times);
 
 export const firstTimes = (rows: readonly EventRow[], now: Seconds): Times =>
   rows.map(({ firstAge }) => (firstAge === undefined ? undefined : now - firstAge));
@@ -49,6 +49,9 @@ function failingSince(pod: PrintedPod, container: Container, now: Seconds): Seco
   const budget = Startup ? Startup.periodSeconds * Startup.failureThreshold : 0;
   const due = (startedAt ?? 0) + delay + budget + period + FIRST_PROBE_SLACK + precisionOf(now - since);
   if (since > due) return since;
+  // With its start no longer among the events, the failures may only seem to begin then, for want of a later date.
+  const showsStart = eventsOf(container, pod.events).some(({ reason }) => reason === "Started");
+  if (!showsStart) return container.restarts === 0 ? latest([since, startedAt && startedAt + 1]) : since;
   // It has failed from its first probe on, and so was never ready in this run.
   return container.restarts === 0 || since <= (pod.startTime ?? 0) + due - (startedAt ?? 0)
     ? pod.startTime
@@ -60,7 +63,8 @@ function unreadySince(pod: PrintedPod, container: Container, now: Seconds): Seco
   if (isRunning(container)) return failingSince(pod, container, now);
   // With no readiness probe it was ready for as long as it ran.
   const { state, last, probes } = container;
-  return probes.Readiness && container.restarts > 0 ? undefined : (state?.finishedAt ?? last?.finishedAt);
+  const run = state?.kind === "Terminated" ? state : last;
+  return (probes.Readiness && container.restarts > 0) || !run?.startedAt ? undefined : run.finishedAt;
 }
 
 /** A false `Ready`. Its time is absent where nothing shows it. */

@@ -24,6 +24,8 @@ const ROW = new RegExp(
 const OLD_ROW = new RegExp(
   String.raw`^(?<first>${AGE}) +(?<age>${AGE}) +(?<count>\d{1,9}) +\{?(?<from>[^\s{]\S*(?: \S+)?) +(?<path>spec\.\S+ +)?(?<type>Normal|Warning) +(?<reason>\S+) +(?<rest>.*)$`,
 );
+/** A web page takes `<unknown>` for a tag, and drops it. */
+const AGELESS_ROW = /^(?<type>Normal|Warning) +(?<reason>\w+) +(?<from>\S*scheduler) +(?<rest>.*)$/;
 /** Before 1.19 the node follows the component. The column can be empty. */
 const FROM = /^([^\s,]+(?:, \S+)?)(?: {2,}|$)/;
 /** For a paste whose columns are one space apart. */
@@ -33,7 +35,7 @@ const FIELD_PATH = /^spec\.\w+\{([^}]+)\}:? +/;
 const MOST_MESSAGE_LINES = 1024;
 
 function rowOf(line: string): EventRow | undefined {
-  const cells = (ROW.exec(line) ?? OLD_ROW.exec(line))?.groups;
+  const cells = (ROW.exec(line) ?? OLD_ROW.exec(line) ?? AGELESS_ROW.exec(line))?.groups;
   if (!cells) return undefined;
   const { type = "", reason = "", age, first = age, count = "1", rest = "", path = "" } = cells;
   const source = cells.from === undefined ? (line.includes("  ") ? FROM : SQUEEZED_FROM).exec(rest) : undefined;
@@ -65,10 +67,17 @@ export interface Subject {
   readonly uid: string;
 }
 
+/** The scheduler's rows are in the order of their making, which settles a tie that the ages leave open. */
+function withoutSuperseded(rows: readonly EventRow[]): EventRow[] {
+  const keyOf = ({ from, age }: EventRow): string => `${from} ${age ?? ""}`;
+  const newest = new Map(rows.filter(({ reason }) => reason === "FailedScheduling").map((row) => [keyOf(row), row]));
+  return rows.filter((row) => row.reason !== "FailedScheduling" || newest.get(keyOf(row)) === row);
+}
+
 /** `undated` is the time for events whose age is `<unknown>`. */
 export function eventObjects(rows: readonly EventRow[], subject: Subject, now: Seconds, undated: Seconds): Raw[] {
   const timeOf = (age: number | undefined): Seconds => (age === undefined ? undated : now - age);
-  return rows.map(({ type, reason, age, firstAge, count, message, container }, index) => ({
+  return withoutSuperseded(rows).map(({ type, reason, age, firstAge, count, message, container }, index) => ({
     ...{ apiVersion: "v1", kind: "Event", type, reason, message, count },
     metadata: { namespace: subject.namespace, name: `${subject.name}.${subject.kind.toLowerCase()}.${index}` },
     involvedObject: { ...subject, fieldPath: container && `spec.containers{${container}}` },

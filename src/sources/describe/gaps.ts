@@ -8,7 +8,7 @@ import type { PrintedPod } from "./printed-pod.js";
 
 export const NOTE =
   "this is kubectl describe text. It does not say when it was printed, so times are estimates (~) and a wait may be longer than shown. " +
-  "It cannot show pods that were never created, nodes, logs, affinity, scheduling gates, finalizers, or that a finished pod is being deleted. " +
+  "It cannot show pods that were never created, nodes, logs, affinity, scheduling gates or finalizers. " +
   `For those, give holdup a dump: ${SAVE_COMMAND}`;
 
 const PASTE_ALL = "Give holdup all that kubectl describe pod NAME prints, from its Name line to its last event";
@@ -40,7 +40,7 @@ export function passedOver(others: readonly Description[]): string[] {
     .filter(({ events = [] }) => rowsOf(events).some(({ reason }) => reason === "FailedCreate"))
     .map((each) => `${kindOf(each) ?? "object"} ${text(each.name) ?? ""}`);
   const trouble = refused.length
-    ? ` Events say that pods could not be created for ${some(refused)}; a dump shows why.`
+    ? ` Events say that pods could not be created for ${some([...new Set(refused)])}; a dump shows why.`
     : "";
   return [`only pods and volume claims are read, so the text of ${kindsOf(others)} is passed over.${trouble}`];
 }
@@ -53,7 +53,7 @@ export function gapsIn(pods: readonly PrintedPod[]): string[] {
   const gaps: [says: (names: string) => string, test: (pod: PrintedPod) => boolean][] = [
     [
       (names) => `the Events of ${names} are cut off, and they hold most causes and the length of the wait.`,
-      (pod) => !pod.showsEvents && isUnwell(pod),
+      (pod) => !pod.showsEvents && (isUnwell(pod) || pod.containers.some(({ restarts }) => restarts > 0)),
     ],
     [
       (names) =>

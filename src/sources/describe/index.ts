@@ -7,8 +7,9 @@ import { Warnings } from "../files/problems.js";
 import { claimObjects } from "./claim.js";
 import { gapsIn, NOTE, passedOver, refusal, titleOf } from "./gaps.js";
 import { kindOf } from "./kinds.js";
+import { linesOf } from "./lines.js";
 import { timesPassed } from "./moment.js";
-import { type Description, descriptionsIn, linesOf } from "./outline.js";
+import { type Description, descriptionsIn } from "./outline.js";
 import { podObjects } from "./pod.js";
 import { lackOf, type PrintedPod, printedPod } from "./printed-pod.js";
 

@@ -13,7 +13,10 @@ export function timesPassed({ startTime, containers, events, overdue = 0 }: Prin
   // A kubelet takes a pod up within seconds, and where it did not, the pod has waited that long all the same.
   const onlyWaits = !containers.some(hasRun);
   const sinceStart = events
-    .filter(({ from, reason }) => AFTER_START.test(from) || (reason === "Scheduled" && onlyWaits))
+    .filter(
+      ({ from, reason }) =>
+        AFTER_START.test(from) || (onlyWaits && (reason === "Scheduled" || from.startsWith("attachdetach"))),
+    )
     .map(({ firstAge = 0 }) => firstAge);
   // A kubelet drops events under load, so only a count that has every start dates the newest.
   const sinceRuns = containers.map((container) => {

@@ -1,5 +1,5 @@
 /** Cuts pasted text into the objects that it describes, each as a tree of `Key:  value` lines. */
-import { stripVTControlCharacters } from "node:util";
+import { linesOf } from "./lines.js";
 
 export interface Field {
   /** Empty for a line that has no key. */
@@ -23,12 +23,10 @@ export interface Description {
   readonly follows: boolean;
 }
 
-/** What a CI log or a quotation puts before each line. */
-const PREFIX = /^(?:\d{4}-\d\d-\d\dT[\d:.]+Z ?|(?: {0,3}>)+ ?)/;
-const NAME = /(?:^|[`$#%>] ?|describe .{1,300} ) *Name: +(\S+?)`*$/;
+const NAME = /(?:^|[`$#%>] ?|describe .{1,300} ) *Name: +(\S+?|<[\w -]+>)`*$/;
 /** What follows the name in kubectl's describers. A volume's `Name:` is followed by other keys. */
 const AFTER_NAME =
-  /^ *(?:Namespace|Roles?|Labels|Node|Priority|Status|Start Time|Service Account|Selector|IsDefaultClass|Value):(?: |$)/;
+  /^ *(?:Namespace|Roles?|Labels|Node|Priority|Status|Start Time|Service Account|Selector|IsDefaultClass|Value):(?: |$)|^ *[[(<]?(?:\.\.\.|…)/;
 /** Lines that show the lower part of a description. */
 const LOWER_PART = /^ *(?:(?:Init )?Containers:$|Events:(?: +<none>)?$|QoS Class: |Restart Count: +\d|State: +[RWT])/;
 const EVENTS_HEADING = /^ *Type +Reason +Age +From +Message/;
@@ -44,24 +42,6 @@ const MESSAGE_START = /^ *Message: /;
 const MESSAGE_END = /^ *(?:Exit Code: +-?\d+$|IP:|SeccompProfile:)/;
 /** A termination message has at most 4,096 bytes. */
 const MOST_VALUE_LINES = 4096;
-
-/** With spaces for tabs and no-break spaces, and without colours, prefixes and trailing blanks. */
-export function linesOf(text: string): string[] {
-  return stripVTControlCharacters(text)
-    .replace(/[\ufeff\u200b]/g, "")
-    .replace(/[\u00a0\u2007\u202f\u3000]/g, " ")
-    .split("\n")
-    .map((line) => withoutTabs(line.replace(PREFIX, "").trimEnd()));
-}
-
-/** A tab after the indentation parts two columns, which takes two spaces at least. */
-function withoutTabs(line: string): string {
-  if (!line.includes("\t")) return line;
-  const text = line.trimStart();
-  let width = 0;
-  for (const blank of line.slice(0, line.length - text.length)) width += blank === "\t" ? 8 - (width % 8) : 1;
-  return " ".repeat(Math.min(width, 256)) + text.replaceAll("\t", "  ");
-}
 
 const indentOf = (line: string): number => line.length - line.trimStart().length;
 
@@ -94,7 +74,7 @@ function endOfValue(lines: readonly string[], at: number): number {
   return at;
 }
 
-export function fieldOf(line: string, indent = indentOf(line)): Field {
+function fieldOf(line: string, indent: number): Field {
   const text = line.trimStart();
   const [lead = "", key = ""] = KEYED.exec(text) ?? [];
   return { key, value: text.slice(lead.length), text, indent, children: [] };

@@ -4,14 +4,22 @@ import type { Interests } from "../../resources/changes.js";
 import { WORKLOAD_RESOURCES } from "../../resources/index.js";
 import { madeUpUid } from "../../resources/shared/meta.js";
 import type { Raw } from "../../resources/shared/values.js";
-import { conditionsOf, earliest, firstTimes } from "./conditions.js";
+import { conditionsOf, earliest, firstTimes, latest } from "./conditions.js";
 import { type Container, hasRun, type Run } from "./containers.js";
 import { eventObjects } from "./events.js";
 import { annotationsOf, find, itemsOf, labelsOf, numberOf, quantitiesOf, under, valueOf } from "./fields.js";
 import type { Field } from "./outline.js";
 import type { PrintedPod } from "./printed-pod.js";
-import { hasStarted, isSidecar, namedPorts, restartPolicyOf, waitingMessageOf } from "./unprinted.js";
+import {
+  hasStarted,
+  isSidecar,
+  namedPorts,
+  restartPolicyOf,
+  waitingMessageOf,
+  wasStoppedForDeletion,
+} from "./unprinted.js";
 
+const DEFAULT_GRACE_PERIOD = 30;
 const TOLERATION = /^(?:([^\s=:]+)(?:=([^\s:]*))?)??(?::(\w+))?(?: ?(op=Exists))?(?: for (\d+)s)?$/;
 
 function tolerationOf(text: string): Raw[] {
@@ -69,6 +77,15 @@ function ownerOf(fields: readonly Field[], labels: Raw, interests: Interests): R
   return { apiVersion: group ? `${group}/v1` : "v1", kind, name };
 }
 
+function deletionOf(pod: PrintedPod, now: Seconds): Raw | undefined {
+  const { status, overdue = 0, grace = DEFAULT_GRACE_PERIOD, containers } = pod;
+  if (status === "Terminating") return { deletionTimestamp: now - overdue, deletionGracePeriodSeconds: grace };
+  if (!wasStoppedForDeletion(pod)) return undefined;
+  // The grace period is not shown. One of 0 would say that the kubelet is done with the pod, which is not known.
+  const stoppedAt = latest(containers.map(({ state }) => state?.finishedAt));
+  return { deletionTimestamp: stoppedAt ?? now, deletionGracePeriodSeconds: 1 };
+}
+
 /** The pod first, then its events. `now` is when it was described. */
 export function podObjects(pod: PrintedPod, now: Seconds, interests: Interests): Raw[] {
   const { fields, namespace, name, containers, status, startTime, events, overdue = 0 } = pod;
@@ -76,7 +93,6 @@ export function podObjects(pod: PrintedPod, now: Seconds, interests: Interests):
   const labels = labelsOf(find(fields, "Labels"));
   const owner = ownerOf(fields, labels, interests);
   const [inits, mains] = [containers.filter(({ isInit }) => isInit), containers.filter(({ isInit }) => !isInit)];
-  const isDeleted = status === "Terminating";
   const runs = containers.map(({ state, last }) => (last ?? state)?.startedAt);
   const group = valueOf(under(fields, "SchedulingGroup"), "PodGroupName");
   const object = {
@@ -88,8 +104,7 @@ export function podObjects(pod: PrintedPod, now: Seconds, interests: Interests):
       ownerReferences: owner && [owner],
       // It is at least this old.
       creationTimestamp: earliest([now - Math.max(0, overdue), startTime, ...runs, ...firstTimes(events, now)]),
-      deletionTimestamp: isDeleted ? now - overdue : undefined,
-      deletionGracePeriodSeconds: isDeleted ? (pod.grace ?? 30) : undefined,
+      ...deletionOf(pod, now),
     },
     spec: {
       nodeName: pod.node,
@@ -108,7 +123,7 @@ export function podObjects(pod: PrintedPod, now: Seconds, interests: Interests):
       schedulingGroup: group && { podGroupName: group },
     },
     status: {
-      phase: isDeleted ? (mains.some(hasRun) ? "Running" : "Pending") : status,
+      phase: status === "Terminating" ? (mains.some(hasRun) ? "Running" : "Pending") : status,
       reason: valueOf(fields, "Reason"),
       message: valueOf(fields, "Message"),
       nominatedNodeName: valueOf(fields, "NominatedNodeName"),

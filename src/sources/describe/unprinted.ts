@@ -2,6 +2,8 @@
 import type { Seconds } from "../../model/values.js";
 import { CREATE_ERRORS, eventsOf, failuresOf, isCreateError } from "./attribution.js";
 import { type Container, hasSucceeded, isRunning, type Port, type ProbeType } from "./containers.js";
+import type { EventRow } from "./events.js";
+import { valueOf } from "./fields.js";
 import type { PrintedPod } from "./printed-pod.js";
 import { portIn, portOf } from "./probes.js";
 
@@ -14,6 +16,19 @@ export function restartPolicyOf({ containers, status }: PrintedPod, ownerKind: s
   const hasEnded = mains.some(({ state, restarts }) => state?.kind === "Terminated" && restarts === 0);
   if (ownerKind !== "Job" && !hasEnded && status !== "Succeeded" && status !== "Failed") return "Always";
   return containers.some(({ restarts }) => restarts > 0) ? "OnFailure" : "Never";
+}
+
+/**
+ * Newer releases of kubectl do not say that a finished pod is being deleted. But a kubelet that stops a main container for any
+ * other cause leaves a reason on the pod, or an event.
+ */
+export function wasStoppedForDeletion({ status, fields, containers, events }: PrintedPod): boolean {
+  if ((status !== "Failed" && status !== "Succeeded") || valueOf(fields, "Reason")) return false;
+  const hasOtherCause = ({ reason, message }: EventRow): boolean =>
+    reason === "SandboxChanged" || reason === "FailedPostStartHook" || /(?:liveness|startup) probe/i.test(message);
+  const isStop = ({ reason, message }: EventRow): boolean =>
+    reason === "Killing" && containers.some(({ name, isInit }) => !isInit && message === `Stopping container ${name}`);
+  return events.some(isStop) && !events.some(hasOtherCause);
 }
 
 /** Among init containers only a sidecar may have probes, be ready while it runs, or be unfinished once the pod has moved on. */

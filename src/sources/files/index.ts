@@ -9,7 +9,7 @@ import { explain, lookOf, RECORDING_HEADER } from "../dump/explain.js";
 import { filesUnder } from "../dump/folder.js";
 import { readLogFile } from "../dump/log-files.js";
 import { FileObjects } from "../dump/objects.js";
-import { addDescribed, sniffDescribed } from "./describe.js";
+import { readIfDescribed } from "./describe.js";
 import { InputError, LIMITS, NotADump, SAVE_COMMAND, systemProblem, Warnings } from "./problems.js";
 import { Splitter } from "../dump/split.js";
 import { type Budget, length, peek, readText, spend } from "./text.js";
@@ -59,12 +59,13 @@ export async function readInput(
         const { readRecording } = await import("../recording/read.js");
         return { kind: "recording", ...(await readRecording(file.text, now, warn)) };
       }
-      const { described, text } = await sniffDescribed(file.text);
-      if (described !== undefined) {
-        const at = await addDescribed(described, dump, interests, { now, printedAt }, warn);
-        return { kind: "description", ...dump.finish(warn, at) };
+      const read = await readIfDescribed(file.text, interests, { now, printedAt });
+      if ("objects" in read) {
+        for (const raw of read.objects) dump.add(raw, false, true);
+        for (const warning of read.warnings) warn(warning);
+        return { kind: "description", ...dump.finish(warn, read.printedAt) };
       }
-      const objects = await readObjects({ ...file, text }, dump);
+      const objects = await readObjects({ ...file, ...read }, dump);
       const warnings = objects.warnings.list();
       // "No members" would be a false all-clear where they may be among what was skipped.
       if (warnings.length && !dump.hasMembers && !objects.hasEmptyList) throw explain(file.head, objects);
