@@ -110,7 +110,16 @@ describe("events", () => {
   test("one container's failed probe does not explain another's", async () => {
     const text = described("wrong-path").replace(/(helper:[^]*?Ready: +)True/, "$1False");
     const { member } = await look(text);
-    expect(member.blocker).toMatchObject({ container: "web", rootCause: { reason: "ProbeWrongPath" } });
+    expect(member.blocker).toMatchObject({ container: "helper", message: "", rootCause: null });
+  });
+
+  test("a line of a message that looks like a prompt does not end the table", async () => {
+    const rows = [
+      "Warning  Unhealthy  9m  kubelet  Readiness probe failed: curl\n  % Total    % Received",
+      "Warning  Unhealthy  2s (x100 over 8m)  kubelet  Readiness probe failed: cold",
+    ];
+    const { member } = await look(withEvents(described("unready"), ...rows));
+    expect(member.blocker?.message).toBe("Readiness probe failed: cold");
   });
 });
 

@@ -26,6 +26,7 @@ test.each<[string, string | Buffer]>([
   ["with no-break spaces", THREE.replace(/ {2,}/g, (run) => "\u00a0".repeat(run.length))],
   ["in colour", THREE.replace(/^(\w+):/gm, "\x1b[96m$1\x1b[0m:")],
   ["after a table and a manifest", `${fixture("table.txt")}apiVersion: v1\nkind: Pod\nmetadata:\n  name: a\n${THREE}`],
+  ["with lines left out", THREE.replace(/^ {4}TokenExpirationSeconds:.*/gm, "    Name:  settings\n...")],
   ["with the probes of kubectl 1.37", THREE.replace(/#(success|failure)=/g, "$1Threshold=")],
 ])("%s", async (_, content) => {
   expect(await look(content)).toEqual(reference);

@@ -26,10 +26,12 @@ export interface Description {
 const NAME = /(?:^|[`$#%>] ?|describe .{1,300} ) *Name: +(\S+?|<[\w -]+>)`*$/;
 /** What follows the name in kubectl's describers. A volume's `Name:` is followed by other keys. */
 const AFTER_NAME =
-  /^ *(?:Namespace|Roles?|Labels|Node|Priority|Status|Start Time|Service Account|Selector|IsDefaultClass|Value):(?: |$)|^ *[[(<]?(?:\.\.\.|…)/;
+  /^ *(?:Namespace|Roles?|Labels|Node|Priority|Status|Start Time|Service Account|Selector|IsDefaultClass|Value):(?: |$)/;
+const LEFT_OUT = /^ *[[(<]?(?:\.\.\.|…)/;
 /** Lines that show the lower part of a description. */
 const LOWER_PART = /^ *(?:(?:Init )?Containers:$|Events:(?: +<none>)?$|QoS Class: |Restart Count: +\d|State: +[RWT])/;
 const EVENTS_HEADING = /^ *Type +Reason +Age +From +Message/;
+const EVENT_ROW = /^ +(?:Normal|Warning) +\w+ +[\d<]/;
 const KEYED = /^([^\s:][^:]{0,320}):(?: +|$)/;
 const FENCE = /^ *(?:```|~~~|<\/?(?:pre|code|details)>)/;
 /** A shell's prompt, bare or with a command. */
@@ -50,7 +52,19 @@ function startAt(lines: readonly string[], at: number): { name: string; margin: 
   const line = lines[at] ?? "";
   const name = line.includes("Name: ") && line.length < 1000 ? NAME.exec(line)?.[1] : undefined;
   const next = lines[at + 1] || (lines[at + 2] ?? "");
-  return name !== undefined && AFTER_NAME.test(next) ? { name, margin: indentOf(next) } : undefined;
+  if (name === undefined) return undefined;
+  if (AFTER_NAME.test(next)) return { name, margin: indentOf(next) };
+  return LEFT_OUT.test(next) && indentOf(line) === 0 ? { name, margin: 0 } : undefined;
+}
+
+/** A line of a message can look like a prompt. It is one only if no further row of the same table follows. */
+function isPromptAt(lines: readonly string[], at: number): boolean {
+  if (!PROMPT.test(lines[at] ?? "")) return false;
+  const later = lines.slice(at + 1, at + 50);
+  const telling = later.find(
+    (line) => EVENT_ROW.test(line) || /^ *(?:Name:|LAST SEEN)/.test(line) || isLowerPart(line),
+  );
+  return !EVENT_ROW.test(telling ?? "");
 }
 
 const isLowerPart = (line: string): boolean => LOWER_PART.test(line) || EVENTS_HEADING.test(line);
@@ -100,7 +114,7 @@ export function* descriptionsIn(lines: readonly string[]): Generator<Description
       open = { line: at + 1, name: start.name, fields: [], follows };
       [margin, parents, isBroken] = [start.margin, [], false];
     } else if (open?.events) {
-      const hasEnded = FENCE.test(line) || PROMPT.test(line) || LOWER_PART.test(line);
+      const hasEnded = FENCE.test(line) || isPromptAt(lines, at) || LOWER_PART.test(line);
       if (hasEnded) yield open;
       else open.events.push(line.slice(Math.min(indent, margin)));
       if (hasEnded) open = undefined;
