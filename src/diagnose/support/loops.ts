@@ -15,6 +15,7 @@ const CRASH_LOOP_WINDOW = 600;
 /** By how much a ready container must outlive its previous run. */
 const RECOVERY_MARGIN = 60;
 const LONGEST_BACK_OFF = 300;
+const RESTART_EVENTS = new Set(["BackOff", "Killing", "Pulled"]);
 
 /** Waiting reasons of a container whose process the runtime could not start. */
 export const START_ERRORS: ReadonlySet<string | undefined> = new Set([
@@ -58,7 +59,18 @@ export function crashesOf(visit: Visit, { spec, status }: Container): (Crashes &
   const turn = stepStart(pod, now, turnOf(pod, spec));
   if (!run) return { failedAt, loopSince: Math.max(turn, stepStart(pod, now, pod.sandboxAt)) };
   if (kept || (previous && status.restarts < 2)) return { failedAt, loopSince: stepStart(pod, now, failedAt) };
-  return { failedAt, loopSince: Math.max(turn, Math.min(now, guessStart(pod, status, failedAt))), estimated: true };
+  const guess = Math.max(turn, Math.min(now, guessStart(pod, status, failedAt)));
+  return { failedAt, loopSince: pod.described ? provenStart(visit, guess, turn, failedAt) : guess, estimated: true };
+}
+
+/**
+ * Describe text lacks the length of the back-off, which tells this loop's restarts from earlier ones. So they all count
+ * only if they fill most of the container's life. Otherwise the loop is as old as its BackOff event.
+ */
+function provenStart({ events, now }: Visit, guess: Seconds, turn: Seconds, failedAt: Seconds): Seconds {
+  if (guess - turn <= failedAt - guess) return guess;
+  const backOffs = events.filter(({ reason }) => reason === "BackOff").map(({ firstAt }) => firstAt);
+  return Math.max(guess, Math.min(now, failedAt, ...backOffs));
 }
 
 function hasEndedForGood({ pod }: Visit, { spec, status }: Required<Container>): boolean {
@@ -83,8 +95,17 @@ export function showsTwoFailures({ terminated, last, restarts }: ContainerStatus
   return restarts >= 2 && lengthOf(run) < CRASH_LOOP_WINDOW;
 }
 
-function hasRecovered(visit: Visit, { runningSince, ready, last }: ContainerStatus): boolean {
+/** Describe text may seem to be from the moment of the last restart, however old that is. Only its events show a recent one. */
+function isLongQuiet({ pod, events, now }: Visit, { name, ready }: ContainerStatus): boolean {
+  if (!pod.described || (!ready && events.length === 0)) return false;
+  const recent = events.filter(({ lastAt }) => now - lastAt <= CRASH_LOOP_WINDOW + LONGEST_BACK_OFF);
+  return !recent.some(({ reason, about }) => RESTART_EVENTS.has(reason) && (about.container ?? name) === name);
+}
+
+function hasRecovered(visit: Visit, status: ContainerStatus): boolean {
+  const { runningSince, ready, last } = status;
   if (runningSince === undefined) return false;
+  if (isLongQuiet(visit, status)) return true;
   const needed = ready ? Math.min(CRASH_LOOP_WINDOW, lengthOf(last) + RECOVERY_MARGIN) : CRASH_LOOP_WINDOW;
   return reached(visit, stepStart(visit.pod, Infinity, runningSince) + needed);
 }
