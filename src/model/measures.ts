@@ -11,6 +11,12 @@ export interface WorkloadName {
   readonly labels: Labels;
 }
 
+/** Short, and free of what changes while the trouble stays the same. */
+export interface Explanation {
+  readonly summary: string;
+  readonly hint?: string;
+}
+
 export interface WorkloadMeasure extends WorkloadName {
   readonly desired: number;
   readonly ready: number;
@@ -26,6 +32,10 @@ export interface WorkloadMeasure extends WorkloadName {
   readonly service?: boolean;
   /** In a spell's last minute, when no member is blocked. */
   readonly recovering: boolean;
+  /** In a spell that came with a rollout: the pods of earlier revisions that are still ready. */
+  readonly oldReady?: number;
+  /** Of one that is stuck or has failed. `dropped` is for those past the cap. */
+  readonly explanation?: Explanation | "dropped";
   readonly failure?: {
     readonly reason: string;
     readonly seconds: number;

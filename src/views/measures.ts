@@ -3,6 +3,7 @@ import { kindName } from "../resources/kind-names.js";
 import { catchError, EMPTY, type Observable } from "rxjs";
 import type { Duration, MemberMeasure, Measures, WorkloadMeasure } from "../model/measures.js";
 import type { MemberEntry } from "../engine/entries.js";
+import { explanationsOf } from "./explanation.js";
 import { roleOfMember } from "./member.js";
 import { rootCausesOf } from "./root-causes.js";
 import { Rank } from "../engine/ranking.js";
@@ -11,7 +12,11 @@ import type { WorkloadEntry } from "../engine/entries.js";
 /** What the sink of counters has added up. */
 type Counted = Pick<Measures, "totals" | "blockersBegun" | "secondsLost">;
 
-function measureWorkload(workload: WorkloadEntry, engine: Engine): WorkloadMeasure | undefined {
+function measureWorkload(
+  workload: WorkloadEntry,
+  engine: Engine,
+  explanation: WorkloadMeasure["explanation"],
+): WorkloadMeasure | undefined {
   const { namespace, ref, labels, rollup, rank, since } = workload;
   if (!rollup) return undefined;
   const last = rank <= Rank.Blocked ? workload.troubles?.last : undefined;
@@ -30,6 +35,8 @@ function measureWorkload(workload: WorkloadEntry, engine: Engine): WorkloadMeasu
     flags: rollup.failure ? [...rollup.flags, "replicaFailure"] : rollup.flags,
     service: last && workload.service,
     recovering: last !== undefined && rollup.blockedSince === undefined,
+    oldReady: last?.oldReady,
+    explanation,
     failure: failure && {
       reason: failure.run.error?.reason ?? "Failed",
       seconds: Math.max(0, engine.clock.timeIn(namespace) - failure.run.at),
@@ -72,7 +79,11 @@ export function measuresOf(engine: Engine, counters: Counted, durations$: Observ
     totals: (which) => counters.totals(which),
     blockersBegun: () => counters.blockersBegun(),
     secondsLost: () => counters.secondsLost(),
-    workloads: () => [...engine.workloads.troubled].flatMap((workload) => measureWorkload(workload, engine) ?? []),
+    workloads() {
+      const troubled = [...engine.workloads.troubled];
+      const explanations = explanationsOf(troubled);
+      return troubled.flatMap((workload) => measureWorkload(workload, engine, explanations.get(workload)) ?? []);
+    },
     members(limit) {
       const shown = worstMembers(engine, limit).map((member) => measureMember(member, engine));
       return { shown, dropped: engine.members.index.unsettled - shown.length };

@@ -46,10 +46,15 @@ function failed({ run }: RunFailure, { ref }: Standing): string {
   return run.kind === "Job" && ref.kind !== "Job" ? `Its Job ${run.name} has failed.` : "It has failed.";
 }
 
+/** In holdup's own words, for the reasons that it knows. */
+export function inWords(reason = ""): string | undefined {
+  return own(REASONS, reason);
+}
+
 function failureSummary(failure: RunFailure, standing: Standing): string {
   const { run, blockers } = failure;
   const why =
-    own(REASONS, run.error?.reason ?? "") ??
+    inWords(run.error?.reason) ??
     (blockers.length > 0 ? undefined : run.error?.message.replace(/(?<=\w)$/, "."));
   const cause = blockers[0]?.summary ?? (run.kind === "Job" && "Nothing is known to have held up its pods.");
   return [failed(failure, standing), why, cause].filter(Boolean).join(" ");
@@ -67,7 +72,7 @@ function summaryOf(standing: Standing): string {
   // That Kueue keeps it suspended is a means, and no news.
   if (rollup.phase === "Suspended" && rollup.blockers[0]?.type === "Gated") return rollup.summary ?? "";
   const progress = ENDINGS[rollup.phase] ?? readiness(rollup);
-  const count = rollup.halt ? `${progress} ${own(REASONS, rollup.halt.reason) ?? ""}` : progress;
+  const count = rollup.halt ? `${progress} ${inWords(rollup.halt.reason) ?? ""}` : progress;
   if (rollup.summary !== undefined) return `${count} ${rollup.summary}`;
   const lately = blockedSince === undefined ? undefined : troubles?.last?.summary;
   if (lately !== undefined) return `${count} Within the last minute: ${lately}`;

@@ -135,6 +135,21 @@ export const FAMILIES: readonly Family[] = [
     series: perWorkload(({ failure }) => byBlocker(failure?.blockers ?? [])),
   },
   {
+    name: "holdup_workload_explanation",
+    help: "1, with what holds up a stuck or failed workload and what to do about it.",
+    series: perWorkload(({ explanation }) => (typeof explanation === "object" ? [[{ ...explanation }, 1]] : [])),
+  },
+  {
+    name: "holdup_workload_old_ready",
+    help: "During a blocked spell that came with a rollout: pods of earlier revisions that are still ready.",
+    series: perWorkload(({ oldReady }) => plain(oldReady)),
+  },
+  {
+    name: "holdup_explanation_series_dropped",
+    help: "Stuck or failed workloads that the cap on explanations leaves out.",
+    series: ({ workloads }) => [["", workloads.filter(([, { explanation }]) => explanation === "dropped").length]],
+  },
+  {
     name: "holdup_member_info",
     help: "1 for each member that is blocked or not ready.",
     series: perMember(({ name, isPod, node, role, state }) => [
@@ -208,5 +223,10 @@ export const FAMILIES: readonly Family[] = [
     name: "holdup_build_info",
     help: "1, with holdup's version.",
     series: ({ version }) => [[labelText({ version }), 1]],
+  },
+  {
+    name: "holdup_external_url_info",
+    help: "1, with the address from --external-url.",
+    series: ({ externalUrl }) => (externalUrl ? [[labelText({ url: externalUrl.replace(/\/+$/, "") }), 1]] : []),
   },
 ];
