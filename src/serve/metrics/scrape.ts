@@ -11,6 +11,7 @@ import type { History } from "../../model/history.js";
 import type { CounterSample, Measures, Sample } from "../../model/measures.js";
 import type { ReadModel } from "../../model/queries.js";
 import { FAMILIES, type Snapshot } from "./families.js";
+import { INCIDENT_FAMILIES, type IncidentSnapshot, snapshotIncidents } from "./incidents.js";
 import { createInstruments } from "./instruments.js";
 import { labelText, workloadLabeller } from "./labels.js";
 
@@ -20,6 +21,9 @@ const LABELS_PER_TURN = 2000;
 const MAX_SCRAPERS = 256;
 /** A scraper that has not been here before is taken to have looked this long ago, as it would have across a restart. */
 const FIRST_LOOK_MS = 120_000;
+
+/** All but the histograms and the process's own metrics. */
+export const ALL_FAMILIES = [...FAMILIES, ...INCIDENT_FAMILIES];
 
 export interface ScrapeOptions {
   readonly model: ReadModel;
@@ -39,9 +43,9 @@ async function labelled<T>(items: readonly T[], label: (item: T) => string): Pro
 }
 
 async function takeSnapshot(
-  { model, measures, maxMemberSeries, version, externalUrl, stateFileErrors }: ScrapeOptions,
+  { model, history, measures, maxMemberSeries, version, externalUrl, stateFileErrors }: ScrapeOptions,
   lastLook: number,
-): Promise<Snapshot> {
+): Promise<Snapshot & IncidentSnapshot> {
   const label = workloadLabeller();
   // increase() cannot see the step with which a series appears, so each scraper is shown a zero first.
   const zeroFirst = ({ labels, value, bornAt }: CounterSample): Sample => ({
@@ -67,12 +71,15 @@ async function takeSnapshot(
   };
   const troubled = await labelled(shown, ({ workload, name }) => `${label(workload)},${labelText({ member: name })}`);
   // An absent pod can have the name of one that is in its way, and a series must not come twice.
-  return { ...totals, troubled: [...new Map(troubled)], workloads: await labelled(workloads, label) };
+  const present = { troubled: [...new Map(troubled)], workloads: await labelled(workloads, label) };
+  await nextTurn();
+  // These are labelled last, so that a workload that is gone takes no name from one that is there.
+  return { ...totals, ...present, ...snapshotIncidents(history, label) };
 }
 
-async function* pieces(snapshot: Snapshot, tail: string): AsyncGenerator<string> {
+async function* pieces(snapshot: Snapshot & IncidentSnapshot, tail: string): AsyncGenerator<string> {
   let text = "";
-  for (const { name, help, series } of FAMILIES) {
+  for (const { name, help, series } of ALL_FAMILIES) {
     text += `# HELP ${name} ${help}\n# TYPE ${name} ${name.endsWith("_total") ? "counter" : "gauge"}\n`;
     for (const [labels, value] of series(snapshot)) {
       text += labels ? `${name}{${labels}} ${value}\n` : `${name} ${value}\n`;
