@@ -8,10 +8,10 @@ import {
   ThresholdsConfigBuilder,
   ThresholdsMode,
 } from "@grafana/grafana-foundation-sdk/dashboard";
-import { DataqueryBuilder, PromQueryFormat } from "@grafana/grafana-foundation-sdk/prometheus";
+import { DataqueryBuilder } from "@grafana/grafana-foundation-sdk/prometheus";
 import * as stats from "@grafana/grafana-foundation-sdk/stat";
 import * as statetimeline from "@grafana/grafana-foundation-sdk/statetimeline";
-import * as tables from "@grafana/grafana-foundation-sdk/table";
+import type * as tables from "@grafana/grafana-foundation-sdk/table";
 import * as timeseries from "@grafana/grafana-foundation-sdk/timeseries";
 
 export type Panel =
@@ -23,7 +23,7 @@ export type Panel =
 
 export const DATASOURCE: common.DataSourceRef = { type: "prometheus", uid: "${datasource}" };
 
-interface About {
+export interface About {
   readonly title: string;
   readonly description: string;
   /** The default is a plain count. */
@@ -35,7 +35,12 @@ interface About {
 /** PromQL by legend. */
 type Queries = Readonly<Record<string, string>>;
 
-function describe<Kind extends Panel>(panel: Kind, about: About, height: number, targets: DataqueryBuilder[]): Kind {
+export function describe<Kind extends Panel>(
+  panel: Kind,
+  about: About,
+  height: number,
+  targets: DataqueryBuilder[],
+): Kind {
   panel
     .title(about.title)
     .description(about.description)
@@ -50,12 +55,13 @@ function describe<Kind extends Panel>(panel: Kind, about: About, height: number,
 /**
  * Grafana sizes `$__rate_interval` for a scrape every 15 s, unless the query has a minimum step. With a slower scrape
  * the window would hold one sample, which gives no rate. The panel's own minimum interval would not widen it enough.
+ * It is also the least step of a subquery, which is `$__interval` so that a long time range costs no more steps.
  */
 const SLOWEST_SCRAPE = "1m";
 
-function query(expression: string, legend = "__auto"): DataqueryBuilder {
+export function query(expression: string, legend = "__auto"): DataqueryBuilder {
   const target = new DataqueryBuilder().expr(expression).legendFormat(legend);
-  return expression.includes("$__rate_interval") ? target.interval(SLOWEST_SCRAPE) : target;
+  return /\$__(rate_)?interval/.test(expression) ? target.interval(SLOWEST_SCRAPE) : target;
 }
 
 function lastValue(): common.ReduceDataOptionsBuilder {
@@ -113,21 +119,6 @@ export function stacked(about: About, queries: Queries): timeseries.PanelBuilder
   return graph(about, queries)
     .fillOpacity(40)
     .stacking(new common.StackingConfigBuilder().mode(common.StackingMode.Normal));
-}
-
-/** A row for each series, largest first: its labels in the order of `columns`, then its value under `heading`. */
-export function table(about: About, columns: string[], heading: string, expression: string): tables.PanelBuilder {
-  const target = query(expression).instant().format(PromQueryFormat.Table);
-  const indexByName = Object.fromEntries(["Time", ...columns, "Value"].map((column, index) => [column, index]));
-  const panel = describe(new tables.PanelBuilder(), about, 8, [target])
-    .withTransformation({
-      id: "organize",
-      options: { excludeByName: { Time: true }, indexByName, renameByName: { Value: heading } },
-    })
-    .sortBy([new common.TableSortByFieldStateBuilder().displayName(heading).desc(true)])
-    .filterable(true);
-  // This maps text, and only text, to itself. The panel's unit would otherwise make "2 mins" of a namespace named 120.
-  return panel.mappings([{ type: MappingType.RegexToText, options: { pattern: "^(.*)$", result: { text: "$1" } } }]);
 }
 
 /** A band for each series. A value is a position in `colors`, counted from one, and is shown as that entry's name. */

@@ -1,7 +1,12 @@
-import { dashboard, orAll, variable, WORKLOAD_UID } from "./frame.js";
-import { bars, graph, stacked, stat, table, timeline } from "./panels.js";
-import { distinct, IN_CLUSTER, orZero, total, WORKLOAD } from "./promql.js";
+import { dashboard, orAll, troubled, variable } from "./frame.js";
+import { incidentsTable } from "./incidents.js";
+import { bars, graph, stacked, stat, timeline } from "./panels.js";
+import { distinct, IN_CLUSTER, inNamespace, OF_TEAM, WORKLOAD } from "./promql.js";
 import { STATE_COLORS } from "./states.js";
+import { table } from "./table.js";
+import { explanation } from "./workload-tables.js";
+
+const { orZero, total } = inNamespace;
 
 const IN_NAMESPACE = `${IN_CLUSTER}, namespace="$namespace"`;
 const OF_KIND = `${IN_NAMESPACE}, workload_kind=~"$kind"`;
@@ -38,6 +43,7 @@ const now = [
     { title: "Stuck members", description: "Those whose own spell is past the threshold.", width: 6, alarm: "red" },
     total(`holdup_member_stuck{${THIS}}`, MEMBER),
   ),
+  explanation(THIS),
   table(
     {
       title: "Blocked members",
@@ -132,17 +138,16 @@ const overTime = [
   ).height(8),
 ];
 
-const troubled = (scope: string): string => `{__name__=~"holdup_workload_desired|holdup_workload_failed", ${scope}}`;
+/** The team narrows only these lists. In a panel it would make another team's workload, named in a link, look healthy. */
+const offered = (scope: string): string => troubled(`${scope}, ${OF_TEAM}`);
 
 export const workload = dashboard({
-  uid: WORKLOAD_UID,
-  title: "holdup / Workload",
+  name: "Workload",
   description: "One workload's members, and what holds each up.",
-  // A workload has series only while it is in trouble, so these list those that were in the time range.
   variables: [
-    variable("namespace", "Namespace", troubled(IN_CLUSTER)),
-    orAll(variable("kind", "Kind", troubled(IN_NAMESPACE), "workload_kind")),
-    variable("workload", "Workload", troubled(OF_KIND)),
+    variable("namespace", "Namespace", offered(IN_CLUSTER)),
+    orAll(variable("kind", "Kind", offered(IN_NAMESPACE), "workload_kind")),
+    variable("workload", "Workload", offered(OF_KIND)),
   ],
-  rows: { Now: now, "Over time": overTime },
+  rows: { Now: now, "Over time": [...overTime, incidentsTable(THIS, orZero)] },
 });

@@ -1,37 +1,21 @@
 // The panels' queries under promtool, in cases that are slow to stage. deploy.test.ts runs them too.
 import { describe, expect, test } from "vitest";
-import { interpolate, type Panel, queries, rateInterval } from "../support/dashboards.js";
-import { asScraped, enforcedQuery, exported, forOpenShift } from "../support/openshift.js";
-import { type Labels, promtool, type Sample, seriesName, type Story } from "../support/promtool.js";
+import { interpolate, queries, rateInterval } from "../support/dashboards.js";
+import { CHOSEN, type Shown, shows, showsEach } from "../support/panels.js";
+import { type Labels, promtool, type Sample, type Story } from "../support/promtool.js";
 import { failure, JOB_LABELS, replica, spell, workloadLabels } from "../support/scrapes.js";
 
-const CHOSEN = { namespace: "shop", workload: "web", __range: "10m", __rate_interval: "2m" };
 const NOT_FOUND = { blocker: "ImagePullBackOff", cause: "NotFound" };
 
-/** A panel's query in the chart's dashboards for OpenShift. */
-async function queryOnOpenShift(panel: string) {
-  const [name, title] = panel.split(": ");
-  const files = Object.assign({}, ...(await forOpenShift()).all("ConfigMap").map(({ data }) => data));
-  const panels: Panel[] = JSON.parse(files[`holdup-${name}.json`]).panels;
-  return panels.find((each) => each.title === title)!.targets[0]!.expr;
-}
-
-/** Checks what each panel shows at minute 20, as shipped and then under OpenShift's user monitoring. */
-async function shows(story: Story, panels: Record<string, [Labels, number][]>, chosen: Labels = {}) {
-  const checks = async (query: (title: string) => string | Promise<string>, relabel: (labels: Labels) => Labels) => ({
-    promql_expr_test: await Promise.all(
-      Object.entries(panels).map(async ([title, series]) => ({
-        expr: interpolate(await query(title), relabel({ ...CHOSEN, ...chosen })),
-        eval_time: "20m",
-        exp_samples: series.map(([labels, value]) => ({ labels: seriesName("", relabel(labels)), value })),
-      })),
-    ),
-  });
-  const shipped = (title: string) => queries.find(({ panel }) => panel === title)!.expr;
-  await promtool([], story, await checks(shipped, (labels) => labels));
-  const enforced = async (title: string) => enforcedQuery(await queryOnOpenShift(title));
-  await promtool([], asScraped(story), await checks(enforced, exported));
-}
+const twice =
+  (samples: Story): Story =>
+  (minute) =>
+    ["a", "b"].flatMap((instance) => replica(samples(minute), { target: { instance } }));
+const says = (labels: Labels, summary: string, hint = "Mend it."): Sample => [
+  "holdup_workload_explanation",
+  { ...labels, summary, hint },
+  1,
+];
 
 const trouble = (minute: number): Sample[] => [
   ...spell(minute),
@@ -57,7 +41,7 @@ test("a failed workload is shown once, with its reason and its last blockers", (
   const blockers = { "CrashLoop/Exited": 2 };
   const reason = "BackoffLimitExceeded";
   return shows(
-    (minute) => ["a", "b"].flatMap((instance) => replica(failure(minute, { blockers }), { target: { instance } })),
+    twice((minute) => failure(minute, { blockers })),
     {
       "overview: Failed workloads": [[{}, 1]],
       "overview: Latest failures": [[{ ...JOB_LABELS, reason }, 600]],
@@ -75,7 +59,7 @@ test("root causes count once, and a failure's only in its own workload's view", 
     ["holdup_workload_root_cause", { ...JOB_LABELS, reason: "TooLarge" }, 1],
   ];
   return shows(
-    (minute) => ["a", "b"].flatMap((instance) => replica(samples(minute), { target: { instance } })),
+    twice(samples),
     {
       "overview: Blocked by root cause": [[{ reason: "NodesFull" }, 3]],
       "workload: Root causes": [[{ reason: "TooLarge" }, 1]],
@@ -94,24 +78,36 @@ test.each(["shop", "data"])("a stale namespace is named, and hides only itself, 
         ...spell(10, { labels, refused: true }),
         ["holdup_member_info", { ...labels, member: "web-1", state: "Starting" }, 1],
         ["holdup_member_series_dropped", {}, 7],
+        ["holdup_explanation_series_dropped", {}, 8],
+        ["holdup_incident_series_dropped", {}, 9],
       ],
       { target: { namespace: own }, namespaces: { shop: false, data: true } },
     );
-  const everywhere: Record<string, [Labels, number][]> = {
+  const everywhere: Shown = {
     "overview: Stale namespaces": [[{ namespace: "data" }, 1]],
     "overview: Blind releases": [[{}, 0]],
-    "overview: Members without series": [[{}, 7]],
+    "health: Members without series": [[{}, 7]],
+    "health: Workloads without a summary": [[{}, 8]],
+    "health: Incidents without series": [[{}, 9]],
+    "overview: Incidents left out": [[{}, 9]],
+    "overview: Time not watched": [[{}, 600]],
   };
-  await shows(
-    story,
-    { ...everywhere, "overview: Stuck workloads": [[{}, 1]], "overview: Failed workloads": [[{}, 0]] },
-    { namespace: ".*" },
-  );
-  await shows(
-    story,
-    { ...everywhere, "overview: Stuck workloads": [], "workload: Flags": [], "workload: Member states": [] },
-    { namespace: "data" },
-  );
+  await showsEach(story, [
+    [
+      { namespace: ".*" },
+      { ...everywhere, "overview: Stuck workloads": [[{}, 1]], "overview: Failed workloads": [[{}, 0]] },
+    ],
+    [
+      { namespace: "data" },
+      { ...everywhere, "overview: Stuck workloads": [], "workload: Flags": [], "workload: Member states": [] },
+    ],
+    // All of the team's workloads may be in the stale namespace.
+    [
+      { namespace: ".*", team: "etl" },
+      { "overview: Stuck workloads": [], "overview: Incidents": [] },
+    ],
+    [{ namespace: "shop", team: "etl" }, { "overview: Stuck workloads": [[{}, 0]] }],
+  ]);
 });
 
 test("clusters add up and can be picked, while replicas and overlapping releases count once", async () => {
@@ -122,12 +118,17 @@ test("clusters add up and can be picked, while replicas and overlapping releases
     { cluster: "west" },
   ];
   const story: Story = (minute) => targets.flatMap((target) => replica(trouble(minute), { target }));
-  await shows(story, {
-    "overview: Stuck workloads": [[{}, 2]],
-    "overview: Stuck by cause": [[NOT_FOUND, 6]],
-    "overview: Time lost": [[{ blocker: NOT_FOUND.blocker }, 3600]],
-  });
-  await shows(story, { "overview: Stuck by cause": [[NOT_FOUND, 3]] }, { cluster: "west" });
+  await showsEach(story, [
+    [
+      {},
+      {
+        "overview: Stuck workloads": [[{}, 2]],
+        "overview: Stuck by cause": [[NOT_FOUND, 6]],
+        "overview: Time lost (all teams)": [[{ blocker: NOT_FOUND.blocker }, 3600]],
+      },
+    ],
+    [{ cluster: "west" }, { "overview: Stuck by cause": [[NOT_FOUND, 3]] }],
+  ]);
 });
 
 test("replicas that disagree on a member's cause still give one row", () => {
@@ -142,16 +143,131 @@ test("replicas that disagree on a member's cause still give one row", () => {
       ],
       { target: { instance } },
     );
-  const { expr } = queries.find(({ panel }) => panel === "workload: Blocked members")!;
-  const story = () => [...view("a", "Exited", 1), ...view("b", "OOMKilled", 2)];
-  const rows = { expr: `count(${interpolate(expr, CHOSEN)} > 0)`, eval_time: "20m", exp_samples: [{ value: 1 }] };
-  return Promise.all([
-    promtool([], story, { promql_expr_test: [rows] }),
-    shows(story, {
-      "overview: Longest blocked": [[workloadLabels("web", { blocker: "CrashLoop", cause: "OOMKilled" }), 19 * 60]],
-    }),
+  return shows(() => [...view("a", "Exited", 1), ...view("b", "OOMKilled", 2)], {
+    "workload: Blocked members": 1,
+    "overview: Longest blocked": [[workloadLabels("web", { blocker: "CrashLoop", cause: "OOMKilled" }), 19 * 60]],
+  });
+});
+
+test("a team sees its own numbers, and All has workloads of no team too", () => {
+  const web = workloadLabels("web", { label_team: "sales", label_owner: "kim" });
+  const job = { ...JOB_LABELS, label_team: "data" };
+  const of = (name: string, label_team: string) => workloadLabels(name, { label_team });
+  const story = twice((minute) => [
+    ...spell(minute, { labels: web, rootCauses: { BadRevision: 3 }, culprit: "Image web:2" }),
+    ...spell(minute, { labels: of("new", "sales"), from: 18, blockers: { "CrashLoop/Exited": 1 } }),
+    ...spell(minute, { labels: of("mended", "sales"), from: 18, recovering: true }),
+    ["holdup_workload_blocker", { ...of("mended", "sales"), ...NOT_FOUND }, 5],
+    ...spell(minute, { labels: workloadLabels("stray"), from: 0, rootCauses: { NodesFull: 3 }, culprit: "Node n1" }),
+    ...failure(minute, { labels: job }),
+    ["holdup_members_stuck", { namespace: "shop", ...NOT_FOUND }, 6],
+    ["holdup_members_blocked", { namespace: "shop", ...NOT_FOUND }, 7],
+  ]);
+  const counts = (stuck: number, failed: number, stuckMembers: number, blocked: number, wait: number): Shown => ({
+    "overview: Stuck workloads": [[{}, stuck]],
+    "overview: Failed workloads": [[{}, failed]],
+    "overview: Stuck members": [[{}, stuckMembers]],
+    "overview: Blocked members": [[{}, blocked]],
+    "overview: Longest wait": [[{}, wait * 60]],
+  });
+  return showsEach(story, [
+    [{}, counts(2, 1, 6, 7, 20)],
+    [{ team: "(sales|data)" }, counts(1, 1, 3, 4, 19)],
+    [
+      { team: "sales" },
+      {
+        ...counts(1, 0, 3, 4, 19),
+        "overview: Stuck by cause": [[NOT_FOUND, 3]],
+        "overview: Blocked by cause": [
+          [NOT_FOUND, 3],
+          [{ blocker: "CrashLoop", cause: "Exited" }, 1],
+        ],
+        "overview: Blocked by root cause": [[{ reason: "BadRevision" }, 3]],
+        "overview: Blocked by culprit": [[{ culprit_kind: "Image", culprit: "web:2" }, 3]],
+        "overview: Latest failures": [[{ workload: "none" }, 0]],
+      },
+    ],
+    [
+      { team: "data" },
+      {
+        ...counts(0, 1, 0, 0, 0),
+        "overview: Longest blocked": [[{ workload: "none" }, 0]],
+        "workload: Stuck": [[{}, 1]],
+      },
+    ],
+    [{ team_label: "owner", team: "kim" }, counts(1, 0, 3, 3, 19)],
+    // With no --label, Grafana leaves the key empty.
+    [{ team_label: "" }, counts(2, 1, 6, 7, 20)],
+    [{ team_label: "", team: "sales" }, { "overview: Stuck workloads": [] }],
   ]);
 });
+
+test("a team reads no zero while a release is gone, whose cluster may hold all its workloads", () =>
+  showsEach(
+    (minute) => [...replica([]), ...(minute < 15 ? replica([], { target: { cluster: "west" } }) : [])],
+    [
+      [{}, { "overview: Stuck workloads": [[{}, 0]] }],
+      [{ team: "sales" }, { "overview: Stuck workloads": [] }],
+    ],
+  ));
+
+test("a workload is one row, with whichever summary and root cause are about that row", () => {
+  const [web, bare, cron, late] = ["web", "bare", "cron", "late"].map((name) => workloadLabels(name)) as [
+    Labels,
+    Labels,
+    Labels,
+    Labels,
+  ];
+  const text = 'Secret <b>"$team"</b> is missing.';
+  const view = (minute: number, instance: string): Sample[] =>
+    replica(
+      [
+        ...spell(minute, { rootCauses: instance === "a" ? { NodesFull: 1, TooLarge: 3 } : { Fragmented: 2 } }),
+        says(web, text, `Ask ${instance}.`),
+        ...spell(minute, { labels: bare }),
+        ...failure(minute),
+        ["holdup_workload_root_cause", { ...JOB_LABELS, reason: "OutOfMemory" }, 1],
+        says(JOB_LABELS, "It has failed."),
+        // These two have failed, and are blocked again. Only the first is stuck.
+        ...[cron, late].flatMap((labels) => failure(minute, { labels })),
+        ...spell(minute, { labels: cron, rootCauses: { NodeDown: 3 } }),
+        says(cron, "Its node is down."),
+        ...spell(minute, { labels: late, from: 18, rootCauses: { NodeDown: 3 } }),
+        says(late, "Its last Job has failed."),
+      ],
+      { target: { instance } },
+    );
+  const reason = "BackoffLimitExceeded";
+  const why = "workload: Why it is stuck or has failed";
+  const hint = "Mend it.";
+  return showsEach(
+    (minute) => [...view(minute, "a"), ...view(minute, "b")],
+    [
+      [
+        {},
+        {
+          "overview: Longest blocked": [
+            [{ ...web, ...NOT_FOUND, root_cause: "TooLarge", summary: text }, 1140],
+            [{ ...bare, ...NOT_FOUND }, 1140],
+            [{ ...cron, ...NOT_FOUND, root_cause: "NodeDown", summary: "Its node is down." }, 1140],
+            [{ ...late, ...NOT_FOUND, root_cause: "NodeDown" }, 120],
+          ],
+          "overview: Latest failures": [
+            [{ ...JOB_LABELS, reason, root_cause: "OutOfMemory", summary: "It has failed." }, 600],
+            [{ ...cron, reason }, 600],
+            [{ ...late, reason, summary: "Its last Job has failed." }, 600],
+          ],
+          [why]: 1,
+        },
+      ],
+      [{ workload: "bare" }, { [why]: [[bare, 1]] }],
+      [{ workload: "cron" }, { [why]: [[{ ...cron, root_cause: "NodeDown", summary: "Its node is down.", hint }, 1]] }],
+      [{ workload: "late" }, { [why]: [[{ ...late, summary: "Its last Job has failed.", hint }, 1]] }],
+    ],
+  );
+});
+
+describe("incidents", async () => void (await import("./incident-panels.js")));
 
 describe.each([15, 30, 60])("with a scrape every %i s", (every) => {
   const histogram = (name: string, labels: Labels, count: number): Sample[] =>

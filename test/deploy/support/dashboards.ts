@@ -1,4 +1,5 @@
 import { DASHBOARDS } from "../../../dashboards/src/index.js";
+import { parseDuration } from "../../../src/text/time.js";
 import { read } from "./chart.js";
 
 export interface Panel {
@@ -21,10 +22,21 @@ export const queries = dashboards.flatMap(({ name, panels }) =>
   panels.flatMap(({ title, targets }) => targets.map((target) => ({ panel: `${name}: ${title}`, ...target }))),
 );
 
+const seconds = (duration: string) => parseDuration(duration)!;
+
 /** Does what Grafana does to a query, with `All` wherever there is such a choice and `chosen` has none. */
 export function interpolate(expression: string, chosen: Record<string, string>) {
-  const values: Record<string, string> = { cluster: ".*", kind: ".*", ...chosen };
-  return expression.replace(/\$(\w+)/g, (_, name: string) => {
+  const values: Record<string, string> = {
+    cluster: ".*",
+    kind: ".*",
+    team: ".*",
+    team_label: "team",
+    __interval: "1m",
+    ...chosen,
+  };
+  if (chosen.__range) values.__range_s = `${seconds(chosen.__range)}`;
+  return expression.replace(/\$\{(\w+)\}|\$([a-z_]\w*)/g, (_, braced?: string, bare?: string) => {
+    const name = (braced ?? bare)!;
     if (!Object.hasOwn(values, name)) throw new Error(`no value for $${name}`);
     return values[name]!;
   });
@@ -35,6 +47,6 @@ const ASSUMED_SCRAPE = "15s";
 
 /** Grafana's `$__rate_interval` for a panel with a point every `step` seconds. */
 export function rateInterval({ interval = ASSUMED_SCRAPE }: { interval?: string }, step: number) {
-  const scrape = parseInt(interval) * (interval.endsWith("m") ? 60 : 1);
+  const scrape = seconds(interval);
   return `${Math.max(step + scrape, 4 * scrape)}s`;
 }
