@@ -130,3 +130,12 @@ export function withDaemonFlags(command: Command, conflicts: readonly string[]):
     .option("--token-file <file>", "with --url: read the token from here")
     .option("--certificate-authority <file>", "with --url: trust this PEM certificate");
 }
+
+/** Call where no daemon is asked. kubectl has these flags too, and whoever types them out of habit must not be shown another account's view. */
+export function refuseDaemonFlags(command: Command): void {
+  const stray = ["token", "tokenFile", "certificateAuthority"].find(
+    (name) => command.getOptionValueSource(name) === "cli",
+  );
+  if (stray)
+    throw new Error(`--${kebabCase(stray)} goes with --url. A cluster's credentials come from the kubeconfig.`);
+}

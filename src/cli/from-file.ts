@@ -3,6 +3,7 @@ import { otherPods, pods, services } from "../resources/index.js";
 import type { Seconds } from "../model/values.js";
 import { type Input, readInput } from "../sources/files/index.js";
 import { Replay } from "../sources/recording/replay.js";
+import { formatTime } from "../text/time.js";
 import { groupingTable, interestsOf } from "../workloads/adapters/index.js";
 import type { Pipeline } from "../pipeline.js";
 import type { Options } from "./options.js";
@@ -44,4 +45,20 @@ export async function openFile(path: string, options: Options, warn: Warn, now?:
           .sort((a, b) => placeOf(a.change) - placeOf(b.change));
   const replay = new Replay(script);
   return { ...pipelineOn(replay.changes, options, warn, { scheduler: replay.scheduler }), replay, kind, newest };
+}
+
+/** Reads a file, and plays it to its end or to `now`. */
+export async function playFile(path: string, options: Options, warn: Warn, now?: Seconds): Promise<Replaying> {
+  const pipeline = await openFile(path, options, warn, now);
+  const { kind, newest } = pipeline;
+  const running = pipeline.start();
+  pipeline.replay.advanceTo(now ?? newest);
+  running.unsubscribe();
+  if (pipeline.model.waitingFor() !== undefined)
+    throw new Error(`${path} has no full picture as early as --now. It ends at ${formatTime(newest)}.`);
+  if (kind !== "recording" && now !== undefined && now < newest)
+    warn(
+      `--now is before the ${kind}'s newest time, ${formatTime(newest)}. Only a recording can show an earlier moment.`,
+    );
+  return pipeline;
 }

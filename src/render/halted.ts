@@ -1,10 +1,11 @@
 /** Workloads that have failed, or whose rollout has halted, as lines for a terminal. */
 import type { Workload } from "../model/answers.js";
+import { blockerName } from "../model/vocabulary.js";
 import { kindName } from "../resources/kind-names.js";
 import { formatDuration } from "../text/time.js";
 import { adviceLines } from "./advice.js";
 import { hang, painter, terminalText, wrap } from "./text.js";
-import { blockerName, haltOf, secondsBetween } from "./words.js";
+import { haltOf, secondsBetween } from "./words.js";
 
 export interface HaltOptions {
   readonly width?: number;

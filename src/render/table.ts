@@ -1,9 +1,10 @@
 /** Members as a table for a terminal. Nothing is ever cut: what does not fit beside a row goes beneath it. */
 import type { Freshness, Member, StatusAnswer } from "../model/answers.js";
+import { blockerName } from "../model/vocabulary.js";
 import { adviceLines, sameExplanation } from "./advice.js";
 import { haltedLines } from "./halted.js";
 import { columnsOf, hang, type Paint, painter, type Style, terminalText, wrap } from "./text.js";
-import { asOfIn, blockerName, caveats, counted, formatCount, heldFor, memberName } from "./words.js";
+import { asOfIn, caveats, counted, formatCount, heldFor, memberName } from "./words.js";
 
 export interface TableOptions {
   /** Absent: do not wrap. */

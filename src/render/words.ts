@@ -19,8 +19,6 @@ export function secondsBetween(from: string, to: string): number {
   return Math.max(0, (Date.parse(to) - Date.parse(from)) / 1000);
 }
 
-export { blockerName } from "../model/vocabulary.js";
-
 /** The namespace is given only where it is not `home`, that of the member which the object holds up. */
 export function objectName({ kind, namespace, name }: ObjectRef, home: string): string {
   return namespace === undefined || namespace === home ? `${kind} ${name}` : `${kind} ${namespace}/${name}`;

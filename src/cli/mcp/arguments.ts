@@ -1,5 +1,4 @@
 /** A tool's arguments are the HTTP API's query parameters, written as JSON. */
-import type { Request } from "express";
 import { isObject, own } from "../../model/objects.js";
 import {
   CULPRIT_PARAMETERS,
@@ -7,7 +6,7 @@ import {
   MEMBER_PARAMETERS,
   type Parameter,
   type Parsed,
-  parseQuery,
+  parseSearch,
   WORKLOAD_PARAMETERS,
 } from "../../serve/query.js";
 import { advise, quoted } from "../../text/choices.js";
@@ -29,8 +28,7 @@ export const FILTERS = {
 };
 
 export function parseFilters<Of extends Route>(route: Of, query: Query): Parsed<(typeof FILTERS)[Of]> {
-  // eslint-disable-next-line @typescript-eslint/no-unsafe-class-instance-assignment -- It reads only the URL.
-  return parseQuery({ url: `?${queryString(query)}` } as Request, FILTERS[route]);
+  return parseSearch(new URLSearchParams(queryString(query)), FILTERS[route]);
 }
 
 /** Those of a route, with fewer rows, and with no format but JSON. */

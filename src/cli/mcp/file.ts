@@ -2,7 +2,7 @@ import { stat } from "node:fs/promises";
 import { firstValueFrom, from, timeout } from "rxjs";
 import type { Seconds } from "../../model/values.js";
 import { formatDuration, formatTime } from "../../text/time.js";
-import { openFile } from "../from-file.js";
+import { playFile } from "../from-file.js";
 import type { Options } from "../options.js";
 import { warn } from "../terminal.js";
 import { answersOf, selectorNotes } from "./local.js";
@@ -10,10 +10,9 @@ import type { Source, View } from "./view.js";
 
 const MOST_WARNINGS = 5;
 
-const HISTORY = {
-  dump: "This file shows one moment, so it has only the incidents that lasted then, and none that had ended.",
-  recording: "Incidents are known only for the time of the recording, and durations count back from asOf.",
-};
+const ONE_MOMENT =
+  "This file shows one moment, so it has only the incidents that lasted then, and none that had ended.";
+const RECORDED = "Incidents are known only for the time of the recording, and durations count back from asOf.";
 
 /** Gives a function, since the file's age goes on growing. */
 async function read(path: string, options: Options, now: Seconds | undefined): Promise<() => View> {
@@ -22,13 +21,8 @@ async function read(path: string, options: Options, now: Seconds | undefined): P
     warn(message);
     warnings.push(message);
   };
-  const pipeline = await openFile(path, options, onWarning, now);
+  const pipeline = await playFile(path, options, onWarning, now);
   const { kind, newest } = pipeline;
-  const running = pipeline.start();
-  pipeline.replay.advanceTo(now ?? newest);
-  running.unsubscribe();
-  if (pipeline.model.waitingFor() !== undefined)
-    throw new Error(`${path} has no full picture at ${formatTime(now ?? newest)}. It ends at ${formatTime(newest)}.`);
   const more = warnings.length - MOST_WARNINGS;
   const notes = [
     ...(now === undefined ? [] : [`It is judged as of ${formatTime(now)}, because of --now.`]),
@@ -45,7 +39,7 @@ async function read(path: string, options: Options, now: Seconds | undefined): P
         `Its newest time is ${formatTime(newest)}, ${formatDuration(Date.now() / 1000 - newest)} ago.`,
       ...notes,
     ],
-    historyNote: HISTORY[kind],
+    historyNote: kind === "recording" ? RECORDED : ONE_MOMENT,
   });
 }
 

@@ -17,13 +17,14 @@ ${NOTICE} Try:
 
   curl '${url}/members?stuck=true&format=table'
   curl ${shellWord(`${url}/metrics`)}
+  holdup history --url ${shellWord(url)}
 
 or open ${url}/ in a browser. Ctrl-C stops it.
 `;
 }
 
 export async function demo(command: Command): Promise<void> {
-  const options = await resolveOptions(command);
+  const options = { ...(await resolveOptions(command)), label: ["team"], logs: true };
   const log = createLogger(options.logLevel);
   const warn = warnerOf(log);
   const pipeline = await openFile(RECORDING, options, warn);

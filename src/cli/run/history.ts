@@ -71,13 +71,9 @@ async function askDaemon(flags: RemoteFlags, query: IncidentQuery): Promise<Inci
 }
 
 async function replayFile(path: string, options: Options, query: IncidentQuery): Promise<IncidentsAnswer> {
-  const { history, start, replay, kind, newest } = await (
-    await import("../from-file.js")
-  ).openFile(path, options, warn);
-  if (kind !== "recording") warn("Saved objects show one moment, so only what was blocked then is known.");
-  const running = start();
-  replay.advanceTo(newest);
-  running.unsubscribe();
+  const { playFile } = await import("../from-file.js");
+  const { history, kind } = await playFile(path, options, warn);
+  if (kind !== "recording") warn("This file shows one moment, so only what was blocked then is known.");
   return history.incidents(query);
 }
 

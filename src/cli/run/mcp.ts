@@ -3,7 +3,7 @@ import { serveStdio, StdioServerTransport } from "@modelcontextprotocol/server/s
 import type { Command } from "commander";
 import { messageOf, within } from "../../model/errors.js";
 import type { RemoteFlags } from "../daemon-client.js";
-import { kebabCase } from "../flags.js";
+import { refuseDaemonFlags } from "../flags.js";
 import { daemonSource } from "../mcp/daemon.js";
 import { createServer } from "../mcp/server.js";
 import type { Source } from "../mcp/view.js";
@@ -53,11 +53,7 @@ function openSource(command: Command, options: Options): Source {
     if (options.selector) throw new Error("A selector does not go with --url: the daemon has its own.");
     return daemonSource({ ...flags, url: flags.url }, options.namespace, seconds);
   }
-  const stray = ["token", "tokenFile", "certificateAuthority"].find(
-    (name) => command.getOptionValueSource(name) === "cli",
-  );
-  if (stray)
-    throw new Error(`--${kebabCase(stray)} goes with --url. A cluster's credentials come from the kubeconfig.`);
+  refuseDaemonFlags(command);
   const now = named("--now", flags.now, instant);
   const { from } = options;
   if (from !== undefined) {

@@ -5,13 +5,12 @@ import { filter, switchMap } from "rxjs";
 import type { StatusAnswer } from "../../model/answers.js";
 import type { ReadModel } from "../../model/queries.js";
 import { choose } from "../../text/choices.js";
-import { formatTime } from "../../text/time.js";
 import { parseTarget } from "../../text/target.js";
 import { type Target } from "../../model/queries.js";
 import { ALL_REASONS, needsAttention } from "../../model/vocabulary.js";
 import { renderMembers } from "../../render/table.js";
 import type { RemoteFlags } from "../daemon-client.js";
-import { kebabCase } from "../flags.js";
+import { refuseDaemonFlags } from "../flags.js";
 import { type Options, resolveOptions } from "../options.js";
 import { type Narrowing, openRemote } from "../remote.js";
 import { screen, warn } from "../terminal.js";
@@ -44,8 +43,6 @@ interface Answer extends StatusAnswer {
   readonly fromDescribe?: true;
 }
 
-const DAEMON_FLAGS = ["token", "tokenFile", "certificateAuthority"];
-
 async function lookAtCluster(options: Options, focus: string | undefined, mayNarrow: boolean): Promise<Picture> {
   const [{ connect }, { contextFallback, failingEarly, openCluster, pipelineOn, runUntil }] = await Promise.all([
     import("../../kube/connect.js"),
@@ -70,28 +67,15 @@ async function lookAtCluster(options: Options, focus: string | undefined, mayNar
 }
 
 async function lookAtFile(path: string, options: Options, now: number | undefined): Promise<Picture> {
-  const { openFile } = await import("../from-file.js");
-  const { model, start, replay, kind, newest } = await openFile(path, options, warn, now);
-  const subscription = start();
-  replay.advanceTo(now ?? newest);
-  subscription.unsubscribe();
-  if (model.waitingFor() !== undefined)
-    throw new Error(`${path} has no full picture as early as --now. It ends at ${formatTime(newest)}.`);
-  if (kind !== "recording" && now !== undefined && now < newest) {
-    warn(
-      `--now is before the ${kind}'s newest time, ${formatTime(newest)}. Only a recording can show an earlier moment.`,
-    );
-  }
+  const { playFile } = await import("../from-file.js");
+  const { model, kind } = await playFile(path, options, warn, now);
   return { model, fromDescribe: kind === "description" || undefined };
 }
 
 async function openView(command: Command, options: Options, target: Target | undefined): Promise<View> {
   const flags = command.opts<StatusFlags>();
   if (flags.url !== undefined) return openRemote({ ...flags, url: flags.url }, options);
-  // kubectl has these flags too, and whoever types them out of habit must not be shown another account's view.
-  const stray = DAEMON_FLAGS.find((name) => command.getOptionValueSource(name) === "cli");
-  if (stray)
-    throw new Error(`--${kebabCase(stray)} goes with --url. A cluster's credentials come from the kubeconfig.`);
+  refuseDaemonFlags(command);
   const now = named("--now", flags.now, instant);
   if (options.from === undefined && now !== undefined)
     throw new Error("--now goes with --from: a cluster is always seen as it is now.");

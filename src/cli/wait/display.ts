@@ -1,10 +1,11 @@
 /** Shows a wait's progress: redrawn in place on a terminal, and as a line for each change anywhere else. */
 import type { Member, Workload } from "../../model/answers.js";
+import { blockerName } from "../../model/vocabulary.js";
 import { formatDuration } from "../../text/time.js";
 import { adviceLines, sameExplanation } from "../../render/advice.js";
 import { memberLines } from "../../render/table.js";
 import { columnsOf, painter, terminalText, wrap } from "../../render/text.js";
-import { blockerName, counted, haltOf, memberName } from "../../render/words.js";
+import { counted, haltOf, memberName } from "../../render/words.js";
 import type { Sighting } from "./sighting.js";
 import { labelOf, type Target } from "./target.js";
 

@@ -1,6 +1,7 @@
 /** Decides when a wait is over. */
+import { blockerName } from "../../model/vocabulary.js";
 import { formatDuration } from "../../text/time.js";
-import { blockerName, haltOf, secondsBetween } from "../../render/words.js";
+import { haltOf, secondsBetween } from "../../render/words.js";
 import { endsTheWait, type FailOn } from "./fail-on.js";
 import type { Sighting } from "./sighting.js";
 

@@ -1,9 +1,10 @@
 /** One incident, and the latest few beneath a workload. */
 import type { Incident } from "../../model/history.js";
+import { blockerName } from "../../model/vocabulary.js";
 import { kindName } from "../../resources/kind-names.js";
 import { formatDuration } from "../../text/time.js";
 import { endingText } from "../incident-words.js";
-import { asOfIn, blockerName, formatCount, secondsBetween } from "../words.js";
+import { asOfIn, formatCount, secondsBetween } from "../words.js";
 import { type Content, html, type Html } from "./html.js";
 import { incidentsHref, segments, workloadHref } from "./links.js";
 import { sentenceCase, time } from "./member.js";

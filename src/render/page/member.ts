@@ -1,6 +1,7 @@
 import type { MemberDetail, TimelineEntry } from "../../model/answers.js";
 import type { Blocker } from "../../model/blocker.js";
-import { blockerName, memberName, objectName } from "../words.js";
+import { blockerName } from "../../model/vocabulary.js";
+import { memberName, objectName } from "../words.js";
 import { advice } from "./advice.js";
 import { stateBar } from "./bar.js";
 import { type Content, html, type Html } from "./html.js";

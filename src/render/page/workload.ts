@@ -1,7 +1,8 @@
 import type { Workload } from "../../model/answers.js";
+import { blockerName } from "../../model/vocabulary.js";
 import { kindName } from "../../resources/kind-names.js";
 import { formatDuration } from "../../text/time.js";
-import { asOfIn, blockerName, counted, formatCount, haltOf, secondsBetween } from "../words.js";
+import { asOfIn, counted, formatCount, haltOf, secondsBetween } from "../words.js";
 import { advice } from "./advice.js";
 import { html, type Html } from "./html.js";
 import { memberItem } from "./member.js";
