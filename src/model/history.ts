@@ -66,10 +66,7 @@ export interface IncidentsAnswer extends Paged {
 export type TimeBound = { readonly at: Seconds } | { readonly ago: Seconds };
 
 /** `stuck` asks whether it ever became stuck, and `blocked` whether it still lasts. */
-export interface IncidentQuery
-  extends
-    Pick<Filter, "namespace" | "workload" | "kind" | "blocker" | "cause" | "reason" | "stuck" | "blocked" | "visible">,
-    Page {
+export interface IncidentQuery extends Filter, Page {
   /** An incident matches if any part of it lies between these two. */
   readonly since?: TimeBound;
   readonly until?: TimeBound;

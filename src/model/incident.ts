@@ -1,6 +1,6 @@
 /** The past as holdup keeps it, in memory and in the state file. `history.ts` has the shapes that it serves. */
 import type { ByState, WorkloadRef } from "./answers.js";
-import type { ObjectRef } from "./blocker.js";
+import type { CulpritRef, ObjectRef } from "./blocker.js";
 import type { WorkloadName } from "./measures.js";
 import type { Seconds } from "./values.js";
 import type { BlockerType, Cause, IncidentEnding, RootCauseReason } from "./vocabulary.js";
@@ -64,6 +64,8 @@ export interface IncidentRecord extends WorkloadName {
   /** The commonest blocker when a member was last blocked, as `Type/Cause`. */
   readonly leading: string;
   readonly blockers: readonly BlockerRecord[];
+  /** The first few. */
+  readonly culprits: readonly CulpritRef[];
   readonly rootCauses: readonly { readonly reason: RootCauseReason; readonly since: Seconds }[];
 }
 

@@ -47,7 +47,7 @@ const SHARED = [
 /** The parameters that each view takes. */
 const TAKEN: Readonly<Record<(typeof VIEWS)[number] | "member", readonly (keyof Known)[]>> = {
   workloads: [...SHARED, "failed", "culprit", "member"],
-  incidents: [...SHARED, "since", "until", "ending"],
+  incidents: [...SHARED, "culprit", "since", "until", "ending"],
   culprits: ["view", "namespace"],
   member: ["view", "namespace", "kind", "workload", "member"],
 };

@@ -119,6 +119,7 @@ export const MEMBER_PARAMETERS = {
 
 export const INCIDENT_PARAMETERS = {
   ...SHARED_PARAMETERS,
+  culprit,
   q: single("Any part of the name of its workload or namespace, in any case.", TEXT, parseSearchText),
   stuck: flag("Only those that became stuck, or never did."),
   blocked: flag("Only those that still last, or have ended."),

@@ -27,6 +27,7 @@ const READER: Reader<IncidentRecord> = {
   workload: ({ ref }) => ref,
   blockers: ({ blockers }) => blockers,
   reasons: ({ rootCauses }) => rootCauses,
+  culprits: ({ culprits }) => culprits,
   stuck: ({ stuckAt }) => stuckAt !== undefined,
   blocked: ({ course }) => course !== undefined,
 };
@@ -73,12 +74,12 @@ export function answerIncidents(
   const [since, until] = [timeOf(query.since, now) ?? 0, timeOf(query.until, now) ?? Infinity];
   if (since > until) throw new QueryError("since is later than until. Swap them.");
   const passes = filterOf(query, READER);
-  const matching: IncidentRecord[] = [];
+  const matching: RankedIncident[] = [];
   const { items, ...page } = source.ranking.page({ limit, continue: query.continue }, (entry) => {
     const { record } = entry;
     if (record.startedAt > until || (!record.course && record.blockedUntil < since)) return false;
     if (ending && (record.course || !ending.some((each) => each === record.ending))) return false;
-    return passes?.(record) !== false && matching.push(source.current(entry)) > 0;
+    return passes?.(record) !== false && matching.push(entry) > 0;
   });
   const { coverage } = source;
   const completeSince = query.stuck ? coverage.stuckSince : coverage.since;
@@ -88,7 +89,14 @@ export function answerIncidents(
     ...freshness,
     ...page,
     incidents: items.map((entry) => describeIncident(source.current(entry), visible)),
-    lost: lostTimeOf(matching, since, until),
+    // This takes most of the time, and a scrape does not read it.
+    get lost() {
+      return lostTimeOf(
+        matching.map((entry) => source.current(entry)),
+        since,
+        until,
+      );
+    },
     completeSince: formatTime(completeSince),
     gaps: coverage.gaps
       .filter((gap) => concerns(gap.namespace) && gap.until > Math.max(since, completeSince) && gap.from < until)

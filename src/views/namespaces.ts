@@ -24,6 +24,7 @@ export function namespacesIn(
     if (namespace && blindSince !== undefined) add(namespace);
   if (scope.of === "history") {
     incidents.ranking.walk(({ record }) => {
+      add(record.namespace, record.culprits);
       for (const { named } of record.blockers) add(record.namespace, named);
       return true;
     });

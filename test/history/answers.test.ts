@@ -49,6 +49,8 @@ describe("/incidents", () => {
       "namespace=data": "short",
       "kind=po&workload=long": "long",
       "blocker=Unschedulable": "last,long",
+      "culprit=image/registry.example.com/app:1": "short",
+      "q=LON": "long",
       "ending=deleted,failed": "short",
     };
     for (const [query, expected] of Object.entries(found))
@@ -99,7 +101,7 @@ test("the last 10,000 survive a restart, and short ones do not push out those th
   const record = (n: number, stuck: boolean): IncidentRecord => ({
     ...{ id: `${n}`, namespace: "shop", ref: { group: "", kind: "Pod", name: `p${n}` }, labels: {}, leading: "" },
     ...{ startedAt: T0 + n, stuckAt: stuck ? T0 + n : undefined, blockedUntil: T0 + n + 1, ending: "recovered" },
-    ...{ blockers: [], rootCauses: [] },
+    ...{ blockers: [], culprits: [], rootCauses: [] },
   });
   const incidents = Array.from({ length: MOST_KEPT + 5 }, (_, n) => ({ incident: record(n, n === 0) }));
   const items = [...incidents, { coverage: { since: T0, stuckSince: T0, gaps: [] } }];

@@ -119,7 +119,7 @@ test.each([
   ["ns=shop", "Did you mean namespace?"],
   ["Q=web", "Did you mean q?"],
   ["node=node-1", "This view does not take node"],
-  ["view=incidents&culprit=node/a", "This view does not take culprit"],
+  ["view=incidents&failed=true", "This view does not take failed"],
 ])("?%s is shown, with the note %s", async (query, note) => {
   const page = await (await reader([rawPod("a")]))(`?${query}`);
   expect(headings(page)).toEqual(["a"]);
@@ -175,7 +175,7 @@ test("a departed member is shown without its fix, and a workload that is well ag
   );
 });
 
-test("a culprit that is mended leads to the incidents that name it, and to no namesake's", async () => {
+test("a culprit that is mended leads to its incidents, and to no namesake's", async () => {
   const pods = ["key", "key-2"].map((name) =>
     waiting(newPod(`uses-${name}`), "CreateContainerConfigError", `secret "${name}" not found`),
   );

@@ -6,8 +6,6 @@ import type { IncidentsView, Recent, Show } from "./view.js";
 
 const INCIDENTS = 50;
 const RECENT = 5;
-/** How many of the latest incidents are read for a culprit's name. */
-const MOST_READ = 1000;
 /** The same as `DEFAULT_PERIOD`. */
 const WEEK: TimeBound = { ago: 7 * 86400 };
 
@@ -31,18 +29,8 @@ export function incidentsOfWorkload(history: History, { namespace, kind, workloa
   return { heading: "Recent incidents", incidents, total, completeSince, filters };
 }
 
-/** An incident keeps no culprits, but its summaries name them. `node-1` is not part of `node-12`. */
-export function incidentsNaming(history: History, culprits: readonly CulpritName[], reach: Reach): Recent {
-  const { incidents, completeSince } = history.incidents({ ...reach, limit: MOST_READ });
-  const naming = incidents.filter(({ namespace, summary, blockers }) => {
-    const words = [summary, ...blockers.map((each) => each.summary ?? "")].join(" ").split(/[.,:;)]*(?:\s\(?|$)/);
-    return culprits.some(({ name }) => words.some((word) => name === word || name === `${namespace}/${word}`));
-  });
-  return {
-    heading: "Recent incidents that name it",
-    incidents: naming.slice(0, RECENT),
-    total: naming.length,
-    completeSince,
-    filters: { namespace: reach.namespace?.join() },
-  };
+export function incidentsOfCulprits(history: History, culprit: readonly CulpritName[], reach: Reach): Recent {
+  const { incidents, total, completeSince } = history.incidents({ ...reach, culprit, limit: RECENT });
+  const filters = { namespace: reach.namespace?.join(), culprit: culprit.map(({ kind, name }) => `${kind}/${name}`) };
+  return { heading: "Recent incidents behind it", incidents, total, completeSince, filters };
 }

@@ -4,7 +4,7 @@ import type { History } from "../../model/history.js";
 import type { ReadModel, WorkloadQuery } from "../../model/queries.js";
 import { kindName } from "../../resources/kind-names.js";
 import { clamp } from "../../text/time.js";
-import { incidentsNaming, incidentsOfWorkload } from "./gather-history.js";
+import { incidentsOfCulprits, incidentsOfWorkload } from "./gather-history.js";
 import type { Leads, MemberView, Show, WorkloadsView, WorkloadView } from "./view.js";
 
 const WORKLOADS = 50;
@@ -48,7 +48,7 @@ export function gatherWorkloads(sources: Sources, query: WorkloadQuery, show = d
     recent: isOne
       ? incidentsOfWorkload(history, query)
       : culprit && all === 0
-        ? incidentsNaming(history, culprit, { namespace, visible })
+        ? incidentsOfCulprits(history, culprit, { namespace, visible })
         : undefined,
     leads: q !== undefined && all === 0 ? leadsOf(model, q, query) : undefined,
   };

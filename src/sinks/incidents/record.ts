@@ -1,11 +1,16 @@
 /** How an incident's record grows while its workload is blocked. */
 import type { WorkloadEntry } from "../../engine/entries.js";
+import { culpritKey } from "../../engine/workloads/rollup.js";
 import { isStuck } from "../../engine/workloads/spell.js";
 import type { Rollup } from "../../engine/workloads/status.js";
+import type { CulpritRef } from "../../model/blocker.js";
 import type { BlockerCost, BlockerRecord, IncidentRecord } from "../../model/incident.js";
 import type { Seconds } from "../../model/values.js";
 import { blockerName } from "../../model/vocabulary.js";
 import { clamp } from "../../text/time.js";
+
+/** A DaemonSet can have a node for each of thousands of members. */
+const MOST_CULPRITS = 10;
 
 export function withCosts(record: IncidentRecord, costs: readonly BlockerCost[]): IncidentRecord {
   const blockers = new Map<string, BlockerRecord>(record.blockers.map((each) => [blockerName(each), each]));
@@ -18,8 +23,14 @@ export function withCosts(record: IncidentRecord, costs: readonly BlockerCost[])
   return { ...record, blockers: [...blockers.values()].sort((a, b) => a.since - b.since) };
 }
 
+function withCulprits(known: readonly CulpritRef[], { culprits }: Rollup): readonly CulpritRef[] {
+  const keys = new Set(known.map(culpritKey));
+  const found = culprits.slice(0, MOST_CULPRITS).filter(({ culprit }) => !keys.has(culpritKey(culprit)));
+  return [...known, ...found.map(({ culprit }) => culprit)].slice(0, MOST_CULPRITS);
+}
+
 /**
- * Takes the roll-up's summary and root causes. Once a root cause is mended it is no longer found, while the pod may
+ * Takes the roll-up's summary, culprits and root causes. Once a root cause is mended it is no longer found, while the pod may
  * wait out its back-off. So a summary that states one is replaced only by another that does.
  */
 export function withExplanation(record: IncidentRecord, rollup: Rollup, now: Seconds): IncidentRecord {
@@ -32,6 +43,7 @@ export function withExplanation(record: IncidentRecord, rollup: Rollup, now: Sec
   return {
     ...record,
     leading,
+    culprits: withCulprits(record.culprits, rollup),
     blockers: record.blockers.map((each) =>
       blockerName(each) === leading && (explained ?? !each.explained) ? { ...each, summary, named, explained } : each,
     ),

@@ -133,7 +133,7 @@ export class IncidentTracker implements IncidentSource {
     const stuckAt = after?.stuck ? (wasWatched ? now : reachedThresholdAt(workload, now)) : undefined;
     const counted = withCosts(
       {
-        ...(old ?? { id: incidentId(id, since), leading: "", blockers: [], rootCauses: [] }),
+        ...(old ?? { id: incidentId(id, since), leading: "", blockers: [], culprits: [], rootCauses: [] }),
         ...{ namespace, ref, labels, blockedUntil: now, ending: undefined },
         startedAt: Math.min(old?.startedAt ?? since, since),
         stuckAt: old?.stuckAt ?? stuckAt,

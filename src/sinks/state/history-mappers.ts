@@ -18,6 +18,7 @@ export function incident(value: IncidentRecord | StoredIncident): IncidentRecord
       ...{ type, cause, since, until, memberSeconds, summary, explained },
       named: named?.map(({ kind, namespace, name }) => ({ kind, namespace, name })),
     })),
+    culprits: value.culprits.map(({ kind, namespace, name }) => ({ kind, namespace, name })),
     rootCauses: value.rootCauses.map(({ reason, since }) => ({ reason, since })),
   };
 }

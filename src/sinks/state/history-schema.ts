@@ -1,7 +1,21 @@
 /** The state file's lines about the past. `schema.ts` says what they promise. */
 import { z } from "zod";
 import { INCIDENT_ENDINGS } from "../../model/vocabulary.js";
-import { byState, cause, flag, labels, list, name, number, objectRef, reason, ref, text, type } from "./values.js";
+import {
+  byState,
+  cause,
+  culprit,
+  flag,
+  labels,
+  list,
+  name,
+  number,
+  objectRef,
+  reason,
+  ref,
+  text,
+  type,
+} from "./values.js";
 
 const course = z.object({
   rootUid: name.optional(),
@@ -37,6 +51,7 @@ export const incident = z.object({
   course: course.optional(),
   leading: name,
   blockers: list(blocker),
+  culprits: list(culprit),
   rootCauses: z
     .array(z.object({ reason, since: number }).nullable().catch(null))
     .transform((all) => all.filter((each) => each !== null))

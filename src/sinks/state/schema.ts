@@ -5,15 +5,10 @@
 import { z } from "zod";
 import { cleanOutputLine } from "../../text/output/index.js";
 import { withoutPrograms } from "../../text/secrets/programs.js";
-import { CONTAINER_STATES, CULPRIT_KINDS, EVIDENCE_SOURCES, isProgramsOwn } from "../../model/vocabulary.js";
+import { CONTAINER_STATES, EVIDENCE_SOURCES, isProgramsOwn } from "../../model/vocabulary.js";
 import { coverage, incident, startups } from "./history-schema.js";
-import { byState, cause, cleaned, flag, labels, list, name, number, objectRef } from "./values.js";
+import { byState, cause, cleaned, culprit, flag, labels, list, name, number, objectRef } from "./values.js";
 import { reason, ref, state, text, threshold, type } from "./values.js";
-
-/** A taint such as `token=gold:NoSchedule` only looks like a secret, and its name is a metric's label. */
-const culprit = z
-  .object({ kind: z.enum(CULPRIT_KINDS).catch("image"), namespace: name.optional(), name })
-  .transform((each) => (each.kind === "taint" ? each : { ...each, name: cleaned.memo(each.name) }));
 
 /** What holdup itself wrote from a spec or the cluster is kept as it is, like a hint. The rest quotes someone else. */
 const evidence = z.object({ source: z.enum(EVIDENCE_SOURCES), text: name }).transform(({ source, text }) => {

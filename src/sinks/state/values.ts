@@ -1,7 +1,7 @@
 /** The plain values in a state file's lines. Text is cleaned again as it is read, since an earlier release knew fewer secrets. */
 import { LRUCache } from "lru-cache";
 import { z } from "zod";
-import { ALL_CAUSES, ALL_REASONS, BLOCKER_TYPES, STATES } from "../../model/vocabulary.js";
+import { ALL_CAUSES, ALL_REASONS, BLOCKER_TYPES, CULPRIT_KINDS, STATES } from "../../model/vocabulary.js";
 import { cleanImage, cleanMessage } from "../../text/redact.js";
 
 /** A workload's members have the same messages, and cleaning one takes a tenth of a millisecond. */
@@ -29,3 +29,7 @@ export const byState = z.record(name, number).readonly();
 export const ref = z.object({ group: name, kind: name, name });
 export const objectRef = z.object({ kind: name, namespace: name.optional(), name });
 export const reason = z.enum(ALL_REASONS);
+/** A taint such as `token=gold:NoSchedule` only looks like a secret, and its name is a metric's label. */
+export const culprit = z
+  .object({ kind: z.enum(CULPRIT_KINDS).catch("image"), namespace: name.optional(), name })
+  .transform((each) => (each.kind === "taint" ? each : { ...each, name: cleaned.memo(each.name) }));
