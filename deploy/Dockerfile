@@ -21,6 +21,7 @@ WORKDIR /app
 COPY --from=dependencies /app/node_modules node_modules
 COPY package.json ./
 COPY examples examples
+COPY docs/alerts.md docs/alerts.md
 COPY --from=build /app/dist dist
 COPY --from=build /links /usr/local/bin
 ENV NODE_ENV=production HOLDUP_LISTEN=:9464

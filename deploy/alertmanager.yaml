@@ -1,5 +1,7 @@
 # An example for deploy/alerts.yaml: one notification for each workload, sent to its team, unless a shared culprit
 # explains it. Teams come from `holdup serve --label team`. Give the receivers your own integrations.
+templates: [slack.tmpl]
+
 route:
   receiver: platform
   # Not by alertname or severity: a workload's alerts arrive together, and a change of severity stays in its thread.
@@ -32,6 +34,16 @@ receivers:
   - name: shop
     webhook_configs:
       - url: http://127.0.0.1:5001/shop
+    slack_configs:
+      - api_url: http://127.0.0.1:5001/slack
+        send_resolved: true
+        title: '{{ template "holdup.slack.title" . }}'
+        title_link: '{{ template "holdup.slack.link" . }}'
+        text: '{{ template "holdup.slack.text" . }}'
+        fallback: '{{ template "holdup.slack.fallback" . }}'
+        color: '{{ template "holdup.slack.color" . }}'
+        # Not the text, or a name with * or _ in it would turn bold or italic. Links work without it.
+        mrkdwn_in: [pretext]
   - name: data
     webhook_configs:
       - url: http://127.0.0.1:5001/data

@@ -86,6 +86,8 @@ const values = section({
   fullnameOverride: z.string(),
   replicas: z.int().min(0),
   namespaces: unique(namespace),
+  externalUrl: matching(String.raw`|https?://([\w.-]+|\[[0-9a-fA-F:.]+\])(:\d{1,5})?(/[^\s?#]*)?`),
+  emitEvents: z.boolean(),
   config,
   rbac: section({
     create: z.boolean(),

@@ -16,6 +16,13 @@ replicas: 1
 # The namespaces to watch, with a Role in each and no ClusterRole. Empty watches the whole cluster.
 namespaces: []
 
+# Where people open holdup's page, such as https://holdup.example.com. With it, alerts link to the page and the runbook.
+# The chart makes no Ingress or Route for it.
+externalUrl: ""
+
+# Writes an Event on each workload that becomes stuck or recovers, and grants create and patch on events.
+emitEvents: false
+
 # The daemon's configuration file. What is left out has the daemon's default.
 config: {}
 #  slowAfter: 2m
@@ -113,7 +120,7 @@ prometheusRule:
   alertLabels: {}
   # Names of alerts to leave out.
   disabled: []
-  # Where your copy of docs/alerts.md is. With it, each alert has a runbook_url.
+  # Where your copy of docs/alerts.md is. It replaces holdup's own in each runbook_url, and opens while holdup is down.
   runbookUrl: ""
 
 # ConfigMaps for Grafana's sidecar. One release in a cluster is enough: the dashboards show them all.

@@ -227,6 +227,6 @@ export const FAMILIES: readonly Family[] = [
   {
     name: "holdup_external_url_info",
     help: "1, with the address from --external-url.",
-    series: ({ externalUrl }) => (externalUrl ? [[labelText({ url: externalUrl.replace(/\/+$/, "") }), 1]] : []),
+    series: ({ externalUrl }) => (externalUrl ? [[labelText({ url: externalUrl }), 1]] : []),
   },
 ];

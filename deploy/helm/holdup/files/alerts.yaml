@@ -196,6 +196,16 @@ groups:
       - record: holdup:blind_since
         expr: holdup:blind_since and holdup:blind or holdup:blind * time()
 
+      # Each release's --external-url. Like the facts about workloads, it stands through a restart.
+      - record: holdup:external_url
+        expr: |
+          group by (cluster, job, url) (holdup_external_url_info{job=~".*"})
+          or holdup:external_url
+            and on (cluster, job) last_over_time(holdup_stale[5m]) unless on (cluster, job) holdup_stale
+
+      # No alert reads an explanation in its expression, so a new text is never a new alert. The descriptions look it
+      # up, take one where replicas differ, and give only the counts where there is none.
+      #
       # Ahead of HoldupWorkloadStuck, so that Alertmanager hears of the failure before it hears that the other has ended.
       - alert: HoldupWorkloadFailed
         expr: holdup:workload_failed
@@ -205,12 +215,19 @@ groups:
           description: >-
             {{- $it := printf "cluster=%q, namespace=%q, workload_kind=%q, workload=%q"
             $labels.cluster $labels.namespace $labels.workload_kind $labels.workload -}}
+            {{- /* While it is stuck as well, the explanation is of that, and HoldupWorkloadStuck gives it. */ -}}
+            {{- $why := printf "holdup:workload{fact='explanation', %[1]s} unless on () (holdup:workload{fact='stuck', %[1]s} unless on () holdup:workload{fact='recovering', %[1]s})"
+            $it | query | sortByLabel "hint" | sortByLabel "summary" -}}
+            {{- with $why }}{{ with first . }}{{ .Labels.summary }}{{ "\n" }}{{ with .Labels.hint }}{{ . }}{{ "\n" }}{{ end }}{{ end -}}
+            {{- end -}}
             Failed
             {{- range $index, $each := printf "max by (reason) (holdup:workload{fact='failed', reason!='', %s})" $it | query
             | sortByLabel "reason" }}{{ if $index }} or{{ else }}:{{ end }} {{ .Labels.reason }}{{ end }}.
             {{- range printf "sort_desc(max by (blocker, cause) (holdup:workload{fact='failure_blocker', %s}))" $it | query }}
             {{ printf "%.0f" .Value }} member{{ if ne .Value 1.0 }}s were{{ else }} was{{ end }} last blocked by
             {{ .Labels.blocker }}/{{ .Labels.cause }}.{{ end -}}
+            {{- if $why }}{{ range printf "round(min(holdup:workload{fact='failed_seconds', %s}))" $it | query }} That was
+            {{ humanizeDuration .Value | reReplaceAll `m \d+s$` "m" }} ago.{{ end }}{{ end -}}
           # A pod's annotation can make a kind or a name anything. A word that is not plain is quoted for the shell, with
           # `?` for the control characters that a terminal would act on, and `--` keeps it from being read as an option.
           command: &status >-
@@ -220,6 +237,15 @@ groups:
             {{ if match "^-" $labels.workload_kind }}-- {{ end -}}
             {{ template "word" (printf "%s/%s" $labels.workload_kind $labels.workload) }}
           runbook: docs/alerts.md#holdupworkloadfailed
+          runbook_url: >-
+            {{- with printf "holdup:external_url and on (cluster, job) holdup:workload{cluster=%q, namespace=%q, workload_kind=%q, workload=%q}"
+            $labels.cluster $labels.namespace $labels.workload_kind $labels.workload | query | sortByLabel "url" -}}
+            {{ first . | label "url" }}/runbook#holdupworkloadfailed{{ end -}}
+          page_url: &page >-
+            {{- with printf "holdup:external_url and on (cluster, job) holdup:workload{cluster=%q, namespace=%q, workload_kind=%q, workload=%q}"
+            $labels.cluster $labels.namespace $labels.workload_kind $labels.workload | query | sortByLabel "url" -}}
+            {{ first . | label "url" }}/?namespace={{ urlquery $labels.namespace -}}
+            &kind={{ urlquery $labels.workload_kind }}&workload={{ urlquery $labels.workload }}&show=all{{ end -}}
 
       - alert: HoldupWorkloadStuck
         expr: holdup:workload_severity == 2
@@ -229,6 +255,14 @@ groups:
           description: >-
             {{- $it := printf "cluster=%q, namespace=%q, workload_kind=%q, workload=%q"
             $labels.cluster $labels.namespace $labels.workload_kind $labels.workload -}}
+            {{- $why := printf "holdup:workload{fact='explanation', %s}" $it | query | sortByLabel "hint" | sortByLabel "summary" -}}
+            {{- with $why }}{{ with first . }}{{ .Labels.summary }}{{ "\n" }}{{ with .Labels.hint }}{{ . }}{{ "\n" }}{{ end }}{{ end -}}
+            {{- range printf "round(max(holdup:workload{fact='blocked_seconds', %s}))" $it | query -}}
+            Blocked for {{ humanizeDuration .Value | reReplaceAll `m \d+s$` "m" }}. {{ end -}}
+            {{- if printf "holdup:workload{fact='recovering', %s}" $it | query }}No member is blocked right now. {{ else -}}
+            {{- range printf "min(holdup:workload{fact='old_ready', %s})" $it | query -}}
+            {{ if eq .Value 0.0 }}No old pod serves{{ else if eq .Value 1.0 }}1 old pod still serves
+            {{- else }}{{ printf "%.0f" .Value }} old pods still serve{{ end }}. {{ end }}{{ end }}{{ end -}}
             {{- range printf "sort_desc(max by (blocker, cause) (holdup:workload{fact='blocker', %s}))" $it | query -}}
             {{ printf "%.0f" .Value }} member{{ if ne .Value 1.0 }}s{{ end }} blocked by
             {{ .Labels.blocker }}/{{ .Labels.cause }}. {{ end -}}
@@ -242,6 +276,11 @@ groups:
             holds up {{ printf "%.0f" .Value }} other workload{{ if ne .Value 1.0 }}s{{ end }}.{{ end -}}
           command: *status
           runbook: docs/alerts.md#holdupworkloadstuck
+          runbook_url: >-
+            {{- with printf "holdup:external_url and on (cluster, job) holdup:workload{cluster=%q, namespace=%q, workload_kind=%q, workload=%q}"
+            $labels.cluster $labels.namespace $labels.workload_kind $labels.workload | query | sortByLabel "url" -}}
+            {{ first . | label "url" }}/runbook#holdupworkloadstuck{{ end -}}
+          page_url: *page
 
       - alert: HoldupWorkloadStuck
         expr: holdup:workload_severity == 1
@@ -256,11 +295,24 @@ groups:
           description: >-
             {{- $it := printf "cluster=%q, namespace=%q, workload_kind=%q, workload=%q"
             $labels.cluster $labels.namespace $labels.workload_kind $labels.workload -}}
+            {{- $why := printf "holdup:workload{fact='explanation', %s}" $it | query | sortByLabel "hint" | sortByLabel "summary" -}}
+            {{- with $why }}{{ with first . }}{{ .Labels.summary }}{{ "\n" }}{{ with .Labels.hint }}{{ . }}{{ "\n" }}{{ end }}{{ end -}}
+            {{- range printf "round(max(holdup:workload{fact='blocked_seconds', %s}))" $it | query -}}
+            Blocked for {{ humanizeDuration .Value | reReplaceAll `m \d+s$` "m" }}. {{ end -}}
+            {{- if printf "holdup:workload{fact='recovering', %s}" $it | query }}No member is blocked right now. {{ else -}}
+            {{- range printf "min(holdup:workload{fact='old_ready', %s})" $it | query -}}
+            {{ if eq .Value 0.0 }}No old pod serves{{ else if eq .Value 1.0 }}1 old pod still serves
+            {{- else }}{{ printf "%.0f" .Value }} old pods still serve{{ end }}. {{ end }}{{ end }}{{ end -}}
             {{- range printf "max by (cause) (holdup:workload{fact='blocker', blocker='CreateRejected', %s})" $it | query -}}
             {{ printf "%.0f" .Value }} member{{ if ne .Value 1.0 }}s{{ end }} refused: {{ .Labels.cause }}. {{ end -}}
             A pod that is refused does not show in kubectl get pods.
           command: *status
           runbook: docs/alerts.md#holdupreplicafailure
+          runbook_url: >-
+            {{- with printf "holdup:external_url and on (cluster, job) holdup:workload{cluster=%q, namespace=%q, workload_kind=%q, workload=%q}"
+            $labels.cluster $labels.namespace $labels.workload_kind $labels.workload | query | sortByLabel "url" -}}
+            {{ first . | label "url" }}/runbook#holdupreplicafailure{{ end -}}
+          page_url: *page
 
       - alert: HoldupSharedCulprit
         expr: holdup:culprit_workloads and holdup:culprit_severity == 2
@@ -277,7 +329,29 @@ groups:
             | sortByLabel "workload" | sortByLabel "namespace" -}}
             {{- if lt $index 10 }} {{ .Labels.namespace }}/{{ .Labels.workload }}{{ else if eq $index 10 }} and more{{ end -}}
             {{- end -}}
+            {{- $same := "on (cluster, namespace, workload_kind, workload)" -}}
+            {{- $behind := printf "and %s holdup:culprit_workload{%s}" $same $it -}}
+            {{- /* The example is a workload that nothing else blocks, or its explanation might be of that. */ -}}
+            {{- $only := printf "holdup:workload{fact='culprit', %s} >= %s group_left () max by (cluster, namespace, workload_kind, workload) (sum without (blocker, cause) (holdup:workload{fact='blocker'}))" $it $same -}}
+            {{- with printf "holdup:workload{fact='explanation'} %s and %s (%s)" $behind $same $only | query
+            | sortByLabel "hint" | sortByLabel "summary" | sortByLabel "workload" | sortByLabel "namespace" -}}
+            {{- with first . }}{{ "\n" }}{{ .Labels.namespace }}/{{ .Labels.workload }}: {{ .Labels.summary }}{{ "\n" -}}
+            {{- with .Labels.hint }}{{ . }}{{ "\n" }}{{ end }}{{ end -}}
+            {{- range printf "round(max(holdup:workload{fact='blocked_seconds'} %s))" $behind | query -}}
+            Blocked for up to {{ humanizeDuration .Value | reReplaceAll `m \d+s$` "m" }}.{{ end -}}
+            {{- $old := printf "min by (cluster, namespace, workload_kind, workload) (holdup:workload{fact='old_ready'} %s)" $behind -}}
+            {{- range printf "count(%s > 0)" $old | query }} Old pods still serve in {{ printf "%.0f" .Value }} of them.{{ end -}}
+            {{- range printf "count(%s == 0)" $old | query }} No old pod serves in {{ printf "%.0f" .Value }} of them.{{ end -}}
+            {{- end -}}
           runbook: docs/alerts.md#holdupsharedculprit
+          runbook_url: >-
+            {{- with printf "holdup:external_url and on (cluster, job) holdup:workload{fact='culprit', cluster=%q, culprit_kind=%q, culprit=%q}"
+            $labels.cluster $labels.culprit_kind $labels.culprit | query | sortByLabel "url" -}}
+            {{ first . | label "url" }}/runbook#holdupsharedculprit{{ end -}}
+          page_url: >-
+            {{- with printf "holdup:external_url and on (cluster, job) holdup:workload{fact='culprit', cluster=%q, culprit_kind=%q, culprit=%q}"
+            $labels.cluster $labels.culprit_kind $labels.culprit | query | sortByLabel "url" -}}
+            {{ first . | label "url" }}/?culprit={{ urlquery $labels.culprit_kind "/" $labels.culprit }}{{ end -}}
 
       - alert: HoldupSharedCulprit
         expr: holdup:culprit_workloads and holdup:culprit_severity == 1
@@ -321,7 +395,20 @@ groups:
             {{- else -}}
             No replica answers with metrics.
             {{- end }} Stuck workloads raise no alert until this is fixed.
+          # holdup serves the runbook, and may be down. So the steps are here, and there is a link only while it answers.
+          hint: >-
+            {{- if printf "holdup_stale{cluster=%q, job=%q}" $labels.cluster $labels.job | query -}}
+            Read holdup's log, which says why: the API server, a withdrawn permission or a network policy.
+            {{- else -}}
+            Look at holdup's pods. One that was OOMKilled needs a higher memory limit. One that runs and is not ready
+            waits for its first list, and its log says why. If one is ready, see Prometheus's page of targets.
+            {{- end -}}
+          command: &pods kubectl get pods -A -l app.kubernetes.io/name=holdup
           runbook: docs/alerts.md#holdupblind
+          runbook_url: &blind >-
+            {{- with printf "holdup:external_url{cluster=%q, job=%q} and on (cluster, job) holdup_stale"
+            $labels.cluster $labels.job | query | sortByLabel "url" -}}
+            {{ first . | label "url" }}/runbook#holdupblind{{ end -}}
 
       # One namespace, until the alert above fires for the whole release, and not if all went blind within a minute of it.
       # With `for`, there would be four silent minutes when the other namespaces come back and this one does not.
@@ -337,4 +424,7 @@ groups:
           description: >-
             No replica can watch the pods of {{ $labels.namespace }}. Stuck workloads there raise no alert until this is
             fixed.
+          hint: Read holdup's log, and check that the namespace, its Role and its RoleBinding still exist.
+          command: *pods
           runbook: docs/alerts.md#holdupblind
+          runbook_url: *blind

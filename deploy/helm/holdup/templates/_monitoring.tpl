@@ -25,12 +25,12 @@ than the release, so an absent value must read as its default.
 
 {{/*
 The rules or a dashboard, with the label that holds a workload's namespace. Takes `root` and `path`. The word is a label
-after punctuation or a comma, and prose after another word.
+after punctuation or a comma, and prose after another word. After `?` it is a parameter of holdup's page.
 */}}
 {{- define "holdup.queryFile" -}}
 {{- $text := .root.Files.Get .path -}}
 {{- if include "holdup.namespaceIsExported" .root -}}
-{{- $text = regexReplaceAll "([^\\w ]|, )namespace\\b" $text "${1}exported_namespace" -}}
+{{- $text = regexReplaceAll "([^\\w ?]|, )namespace\\b" $text "${1}exported_namespace" -}}
 {{- end -}}
 {{- $text -}}
 {{- end -}}

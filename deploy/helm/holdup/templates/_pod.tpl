@@ -28,7 +28,17 @@ spec:
       image: {{ printf "%s:%s" $image.repository ($image.tag | default .Chart.AppVersion) | quote }}
       {{- end }}
       imagePullPolicy: {{ $image.pullPolicy }}
-      args: [serve, --listen, ":9464"]
+      args:
+        - serve
+        - --listen
+        - ":9464"
+        {{- with .Values.externalUrl }}
+        - --external-url
+        - {{ quote . }}
+        {{- end }}
+        {{- if .Values.emitEvents }}
+        - --emit-events
+        {{- end }}
       env:
         {{- /* Not a flag, so that `kubectl exec -- holdup status` has the daemon's thresholds and groupings too. */}}
         - { name: HOLDUP_CONFIG, value: /etc/holdup/config.yaml }

@@ -23,6 +23,9 @@ which is `namespaced` or `cluster`.
 {{- if and .root.Values.config.logs (eq .scope "namespaced") -}}
 {{- $rules = append $rules (dict "apiGroups" (list "") "resources" (list "pods/log") "verbs" (list "get")) -}}
 {{- end -}}
+{{- if and .root.Values.emitEvents (eq .scope "namespaced") -}}
+{{- $rules = append $rules (dict "apiGroups" (list "") "resources" (list "events") "verbs" (list "create" "patch")) -}}
+{{- end -}}
 {{- toYaml $rules -}}
 {{- end -}}
 
