@@ -32,6 +32,15 @@ describe("the chart takes a setting just if the daemon does", () => {
   const fits = new Ajv().compile(valuesSchema);
   const durations = ["0", "90s", "1h30m", "1.5h", "2d", "never", "300", "5 minutes", "-1s", ""];
   const samples = {
+    externalUrl: [
+      "https://a.example.com",
+      "http://[::1]:9464/holdup/",
+      "a.example.com",
+      "ftp://a",
+      "https://me@a",
+      "https://a/?b",
+      "https://a/#b",
+    ],
     slowAfter: durations,
     stuckAfter: durations,
     logLevel: ["trace", "debug", "info", "warn", "error", "fatal", "silent"],
@@ -49,7 +58,9 @@ describe("the chart takes a setting just if the daemon does", () => {
       }
     };
     const all: unknown[] = values;
-    expect(all.filter((value) => fits({ config: { [key]: value } }))).toEqual(all.filter(daemonTakes));
+    expect(
+      all.filter((value) => fits(key === "externalUrl" ? { [key]: value } : { config: { [key]: value } })),
+    ).toEqual(all.filter(daemonTakes));
   });
 });
 
@@ -73,12 +84,20 @@ test("all that the Dockerfile copies is in the build context", () => {
   expect(new Set(copied)).toEqual(new Set(admitted));
 });
 
+test("the package and the image hold the runbook", () => {
+  expect(JSON.parse(read("package.json")).files).toContain("docs/alerts.md");
+  expect(read("deploy/Dockerfile")).toContain("\nCOPY docs/alerts.md docs/alerts.md\n");
+});
+
 describe("the rules", () => {
   const text = read("deploy/alerts.yaml");
-  const rules: { alert?: string; annotations: { runbook: string } }[] = parse(text).groups[0].rules;
+  const rules: { alert?: string; annotations: Record<string, string> }[] = parse(text).groups[0].rules;
 
   test.each(rules.filter(({ alert }) => alert))("$alert has its runbook entry", ({ alert, annotations }) => {
     expect(annotations.runbook).toBe(`docs/alerts.md#${alert!.toLowerCase()}`);
+    // That one is sent to no one.
+    if (alert !== "HoldupBehindSharedCulprit")
+      expect(annotations.runbook_url).toContain(`/runbook#${alert!.toLowerCase()}{{`);
     expect(read("docs/alerts.md")).toContain(`\n## ${alert}\n`);
   });
 

@@ -5,12 +5,31 @@ import { list } from "../../src/diagnose/support/prose.js";
 import { describeOverage } from "../../src/diagnose/support/overages.js";
 import { steady } from "../../src/text/steady.js";
 import { LONGEST_LABEL_BYTES, MOST_EXPLANATIONS } from "../../src/views/explanation.js";
-import { newPod, pullFails, ready, unschedulable } from "../support/objects.js";
+import { crashing, deployment, dumpOf, NOW, type Scene } from "../diagnose/investigation/scenes.js";
+import { save } from "../files/support.js";
+import { attempt, cronJob, exits, job, jobFails } from "../support/jobs.js";
+import { merge } from "../support/merge.js";
+import { restarted } from "../support/restart.js";
+import { newPod, pullFails, ready, T0, time, unschedulable } from "../support/objects.js";
 import { type Rig, rig } from "../support/rig.js";
 import { serve } from "./support.js";
 
 const explanations = ({ measures }: Pick<Rig, "measures">) =>
   new Map(measures.workloads().map(({ namespace, ref, explanation }) => [`${namespace}/${ref.name}`, explanation]));
+
+const OPTIONS = { slowAfter: 20, stuckAfter: 20, stuckAfterBy: new Map(), label: [], namespace: [], workloads: [] };
+
+async function open(path: string, now?: number) {
+  const file = await openFile(path, OPTIONS as unknown as Options, (warning) => expect.fail(warning), now);
+  file.start();
+  return file;
+}
+
+async function playDump(scene: Scene) {
+  const file = await open(save(dumpOf(scene)), T0 + NOW);
+  file.replay.advanceTo(T0 + NOW);
+  return file;
+}
 
 const overage = (requested: string, used: string) =>
   describeOverage({ resource: "cpu", requested, used, limited: "8" });
@@ -57,9 +76,7 @@ test.each([
   ["test/workloads/fixtures/jobs.jsonl.gz", 3],
   ["test/workloads/fixtures/buildkite.jsonl.gz", 3],
 ])("in %s, an explanation changes only with more than its numbers and generated names", async (path, atLeast) => {
-  const options = { slowAfter: 20, stuckAfter: 20, stuckAfterBy: new Map(), label: [], namespace: [], workloads: [] };
-  const file = await openFile(path, options as unknown as Options, (warning) => expect.fail(warning));
-  file.start();
+  const file = await open(path);
   const lives = new Map<string, string[]>();
   for (let now = file.replay.scheduler.now() / 1000; now <= file.newest; now += 2) {
     file.replay.advanceTo(now);
@@ -78,7 +95,7 @@ test.each([
   );
 });
 
-test("it begins when the workload is stuck, and stays the same through the spell's last minute", () => {
+test("it begins when the workload is stuck, and stays the same through the spell's last minute and a restart", async () => {
   const pod = newPod("web");
   const world = rig([pullFails(pod)]).at(200);
   expect(explanations(world)).toEqual(new Map([["shop/web", undefined]]));
@@ -86,7 +103,47 @@ test("it begins when the workload is stuck, and stays the same through the spell
   const { summary, blocker } = world.member("web");
   expect(stuck.get("shop/web")).toEqual({ summary, hint: blocker!.hint });
   expect(explanations(world.put(ready(pod, 400)).at(450))).toEqual(stuck);
+  expect(explanations(await restarted(world, [ready(pod, 400)], 455))).toEqual(stuck);
   expect(explanations(world.at(470)).size).toBe(0);
+});
+
+test("a CronJob whose runs fail alike has the same few texts, without their names or anyone else's words", () => {
+  const owner = cronJob("nightly");
+  const world = rig([owner]);
+  const texts = new Set<string>();
+  for (let born = 0; born < 5 * 3600; born += 3600) {
+    const run = job(`nightly-${29_000_000 + born / 60}`, { owner, born });
+    const pod = attempt(run, born);
+    const terminated = { exitCode: 4, message: "OWN WORDS", finishedAt: time(born + 5) };
+    const died = merge(exits(pod, born + 5, 4), {
+      status: { containerStatuses: [{ name: "app", state: { terminated } }] },
+    });
+    const failed = JSON.parse(
+      JSON.stringify(jobFails(run, born + 5, "Other")).replace('"reason"', '"message":"OWN WORDS","reason"'),
+    );
+    world
+      .at(born)
+      .put(run, pod)
+      .at(born + 5)
+      .put(died, failed)
+      .at(born + 1000);
+    texts.add((explanations(world).get("shop/nightly") as { summary: string }).summary);
+  }
+  expect([...texts]).toEqual([
+    expect.stringMatching(/^Its last Job has failed\. Container app exited with code 4\./),
+    expect.stringMatching(/^One run after another fails\. Last time, container app exited with code 4\./),
+  ]);
+  expect([...texts].join()).not.toMatch(/OWN WORDS|nightly-/);
+});
+
+test.each([
+  [2, [{ born: 0, pods: [ready, ready] }]],
+  [0, [{ born: 0, pods: [] }]],
+  [undefined, []],
+])("the old pods that are ready are %s", async (expected, older) => {
+  const bad = { born: 800, container: { image: "registry.example.com/app:2" }, pods: [crashing] };
+  const { measures } = await playDump(deployment([...older, bad]));
+  expect(measures.workloads()).toMatchObject([{ blockedSeconds: expect.any(Number), oldReady: expected }]);
 });
 
 test("the cap keeps the longest stuck, and counts the rest", async () => {

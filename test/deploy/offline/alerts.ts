@@ -8,10 +8,11 @@ import { describe, expect, onTestFinished, test } from "vitest";
 import { parse } from "yaml";
 import { ROOT } from "../../../deploy/src/generated.js";
 import { chartRules, read } from "../support/chart.js";
-import { asScraped, enforcedRules, exported, forOpenShift, OWN } from "../support/openshift.js";
 import { END, type Firing, type Labels, onlyAlerts, promtool, type Scrapes, type Story } from "../support/promtool.js";
 import {
+  ADDRESS,
   down,
+  EXTERNAL_URL,
   during,
   type Failure,
   failure,
@@ -22,50 +23,11 @@ import {
   spell,
   workloadLabels,
 } from "../support/scrapes.js";
+import { alone, blind, failed, fires, linksOf, RULES, says, stuck } from "../support/stories.js";
 import { run } from "../../support/lab.js";
 
-const RULES = [read("deploy/alerts.yaml")];
-
-/**
- * Checks a story on the plain rules, and then on the chart's under OpenShift's user monitoring, where `relabel` says
- * what becomes of an alert's labels. The chart's rules read one job, so stories of others are told only once.
- */
-async function everywhere(story: Story, checks: (relabel: (labels: Labels) => Labels) => object) {
-  await promtool(
-    RULES,
-    story,
-    checks((labels) => labels),
-  );
-  const jobs = Array.from({ length: END }, (_, minute) => story(minute).map(([, { job }]) => job)).flat();
-  if (jobs.some((job) => job !== JOB)) return;
-  const rules = enforcedRules((await forOpenShift()).one("PrometheusRule").spec);
-  const relabel = (labels: Labels) => ({ ...exported(labels), namespace: OWN });
-  await promtool([JSON.stringify(rules)], asScraped(story), checks(relabel));
-}
-
-const fires = (story: Story, ...firings: Firing[]) =>
-  everywhere(story, (relabel) => onlyAlerts(firings.map(([labels, ...times]) => [relabel(labels), ...times])));
-const alone =
-  (options: Spell | ((minute: number) => Spell)): Story =>
-  (minute) =>
-    replica(spell(minute, typeof options === "function" ? options(minute) : options));
-
-const stuck = (severity = "critical", labels: Labels = workloadLabels()) => ({
-  alertname: "HoldupWorkloadStuck",
-  severity,
-  ...labels,
-});
-const failed = (labels: Labels = JOB_LABELS) => ({ alertname: "HoldupWorkloadFailed", severity: "warning", ...labels });
-const blind = (labels: Labels = { job: JOB }) => ({ alertname: "HoldupBlind", severity: "critical", ...labels });
+const FIND_HOLDUP = "kubectl get pods -A -l app.kubernetes.io/name=holdup";
 const b = { target: { instance: "b" } };
-
-function says(story: Story, minute: number, { alertname, ...labels }: Labels, annotations: Labels) {
-  const exp_annotations = { runbook: `docs/alerts.md#${alertname!.toLowerCase()}`, ...annotations };
-  return everywhere(story, (relabel) => {
-    const exp_alerts = [{ exp_labels: relabel(labels), exp_annotations }];
-    return { alert_rule_test: [{ eval_time: `${minute}m`, alertname, exp_alerts }] };
-  });
-}
 
 test("a story with a wrong ending fails", () =>
   expect(fires(alone({ until: 20 }), [stuck(), 6.5, 21])).rejects.toThrow(/FAILED/));
@@ -542,8 +504,12 @@ describe("a command", () => {
       ],
     ] as const;
     const alert_rule_test = expected.map(([alertname, severity, state, description]) => {
-      const runbook = `docs/alerts.md#${alertname.toLowerCase()}`;
-      const exp_annotations = { summary: `${workload_kind} shop/${name} ${state}`, description, command, runbook };
+      const exp_annotations = {
+        summary: `${workload_kind} shop/${name} ${state}`,
+        description,
+        command,
+        ...linksOf(alertname),
+      };
       return { eval_time: "12m", alertname, exp_alerts: [{ exp_labels: { ...labels, severity }, exp_annotations }] };
     });
     const story: Story = (minute) =>
@@ -721,7 +687,7 @@ describe("HoldupSharedCulprit", () => {
       const alerts = ["a", "b", "db"].map((name) => ({
         exp_labels: { severity: "critical", ...of(name) },
         exp_annotations: {
-          runbook: "docs/alerts.md#holdupworkloadstuck",
+          ...linksOf("HoldupWorkloadStuck"),
           summary: `Deployment ${name}/${name} is stuck`,
           command: `holdup status -o wide -n ${name} Deployment/${name}`,
           description:
@@ -764,21 +730,32 @@ describe("HoldupSharedCulprit", () => {
 
 describe("HoldupBlind", () => {
   const unaware = " Stuck workloads raise no alert until this is fixed.";
-  const summary = `holdup (${JOB}) cannot see the cluster`;
+  const words = { summary: `holdup (${JOB}) cannot see the cluster`, command: FIND_HOLDUP };
 
   test("fires while every replica is stale", async () => {
     const story: Story = (minute) => [
-      ...replica([], { stale: minute >= 5 }),
-      ...replica([], { ...b, stale: during(minute, 10, 20) }),
+      ...replica([EXTERNAL_URL], { stale: minute >= 5 }),
+      ...replica([EXTERNAL_URL], { ...b, stale: during(minute, 10, 20) }),
     ];
     await fires(story, [blind(), 14, 20]);
-    await says(story, 15, blind(), { summary, description: `Every replica has lost its watch on pods.${unaware}` });
+    await says(story, 15, blind(), {
+      ...words,
+      description: `Every replica has lost its watch on pods.${unaware}`,
+      hint: "Read holdup's log, which says why: the API server, a withdrawn permission or a network policy.",
+      runbook_url: `${ADDRESS}/runbook#holdupblind`,
+    });
   });
 
-  test("fires for a release that never gets its first picture", async () => {
-    await fires(() => down(), [blind(), 4]);
-    await says(() => down(), 5, blind(), { summary, description: `No replica answers with metrics.${unaware}` });
-  });
+  test("fires for a release that never gets its first picture", () => fires(() => down(), [blind(), 4]));
+
+  test("has the steps in its own text, and no link, once holdup is down", () =>
+    says((minute) => (minute < 1 ? replica([EXTERNAL_URL]) : down()), 5, blind(), {
+      ...words,
+      description: `No replica answers with metrics.${unaware}`,
+      hint:
+        "Look at holdup's pods. One that was OOMKilled needs a higher memory limit. One that runs and is not ready " +
+        "waits for its first list, and its log says why. If one is ready, see Prometheus's page of targets.",
+    }));
 
   test("fires for a release whose target vanished, whatever its job is called, while another cluster's is well", () =>
     fires(
@@ -867,6 +844,8 @@ describe.each<Labels>([{}, { namespace: "a" }, { namespace: "b" }])("with -n a -
     await says(story, 10, blindIn("a"), {
       summary: `holdup (${JOB}) cannot see namespace a`,
       description: "No replica can watch the pods of a. Stuck workloads there raise no alert until this is fixed.",
+      hint: "Read holdup's log, and check that the namespace, its Role and its RoleBinding still exist.",
+      command: FIND_HOLDUP,
     });
   });
 });

@@ -22,6 +22,8 @@ const granted = ({ rules }: { rules: Rule[] }) =>
 const WATCHED = [...BUILT_IN_RESOURCES, ...OPERATORS.map(({ resource }) => customResource(resource))];
 const toWatch = (kinds: typeof WATCHED) => kinds.map(({ plural, group }) => `get,list,watch ${plural}.${group}`).sort();
 const WIDGETS = { group: "example.com", version: "v1", kind: "Widget", plural: "widgets" };
+const argsOf = ({ one }: Awaited<ReturnType<typeof render>>): string[] =>
+  one("Deployment").spec.template.spec.containers[0].args;
 const kinds = (objects: { kind: string }[]) => objects.map(({ kind }) => kind).sort();
 
 test("helm finds nothing to warn of", async () => {
@@ -46,6 +48,15 @@ describe("RBAC", () => {
     expect(chart.one("ClusterRole").rules).toContainEqual(logs);
     expect(JSON.stringify(chart.one("ConfigMap").data)).toContain("logs: true");
     expect((await render({ config: { logs: true }, namespaces: ["a"] })).one("Role").rules).toContainEqual(logs);
+  });
+
+  test.each([
+    ["ClusterRole", []],
+    ["Role", ["a"]],
+  ])("lets the %s write events only with emitEvents, which also turns them on", async (kind, namespaces) => {
+    const [off, on] = await Promise.all([render({ namespaces }), render({ namespaces, emitEvents: true })]);
+    expect(granted(on.one(kind))).toEqual([...granted(off.one(kind)), "create,patch events."].sort());
+    expect(argsOf(on)).toEqual([...argsOf(off), "--emit-events"]);
   });
 
   test("is a Role in each watched namespace, and nothing of the cluster's", async () => {
@@ -130,6 +141,11 @@ describe("RBAC", () => {
 });
 
 describe("the pod", () => {
+  test("is told the external URL", async () => {
+    const externalUrl = "https://ops.example.com/holdup";
+    expect(argsOf(await render({ externalUrl })).slice(-2)).toEqual(["--external-url", externalUrl]);
+  });
+
   test("has a read-only root and no service links, and no probe restarts it during a long first list", async () => {
     const { spec } = (await render()).one("Deployment").spec.template;
     expect(spec).toMatchObject({ enableServiceLinks: false, serviceAccountName: "holdup" });

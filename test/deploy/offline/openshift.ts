@@ -45,7 +45,13 @@ describe.each([3, 4] as const)("with Helm %i", (major) => {
   // `helm upgrade --reuse-values` keeps the older chart's defaults in place of this one's.
   test("a release whose values lack these options renders as it did", async () => {
     const values = { serviceMonitor: { enabled: true }, prometheusRule: { enabled: true } };
-    const older = { ...values, openshift: null, serviceMonitor: { enabled: true, honorLabels: null } };
+    const older = {
+      ...values,
+      externalUrl: null,
+      emitEvents: null,
+      openshift: null,
+      serviceMonitor: { enabled: true, honorLabels: null },
+    };
     expect((await render(older, JOB, major)).objects).toEqual((await render(values, JOB, major)).objects);
   });
 });

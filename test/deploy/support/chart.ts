@@ -32,6 +32,8 @@ export async function chartRules(release: string, options: object = {}) {
 /** Every option whose objects need no custom resource. */
 export const EVERYTHING = {
   replicas: 2,
+  externalUrl: "https://holdup.example.com",
+  emitEvents: true,
   namespaces: ["default", "monitoring"],
   config: {
     label: ["team"],

@@ -23,6 +23,9 @@ export interface Notification {
   alerts: { labels: Labels; annotations: Labels }[];
 }
 
+/** The one attachment of a message to Slack. */
+export type SlackMessage = Record<"title" | "title_link" | "text" | "fallback" | "color", string>;
+
 interface Pod {
   metadata: { name: string; namespace: string; labels: Labels };
   status: { phase: string; podIP?: string };
@@ -68,6 +71,7 @@ export async function startMonitoring(holdup: { namespace: string } | { address:
   const routing = parse(read("deploy/alertmanager.yaml"));
   Object.assign(routing.route, { group_wait: "15s", group_interval: "2s" });
   write("alertmanager.yaml", routing);
+  writeFileSync(join(folder, "slack.tmpl"), read("deploy/slack.tmpl"));
 
   const config = parse(read("deploy/prometheus.yaml"));
   const { kubernetes_sd_configs: discovery, ...job } = config.scrape_configs[0];
@@ -102,9 +106,12 @@ export async function startMonitoring(holdup: { namespace: string } | { address:
   await discover();
 
   const notifications: Notification[] = [];
+  const slack: SlackMessage[] = [];
   const webhook = createServer(async (request, response) => {
-    notifications.push((await json(request)) as Notification);
-    response.end();
+    const body = await json(request);
+    if (request.url === "/slack") slack.push(...(body as { attachments: SlackMessage[] }).attachments);
+    else notifications.push(body as Notification);
+    response.end("ok");
   }).listen(WEBHOOK_PORT, "127.0.0.1");
 
   const start = (program: string, ...args: string[]) =>
@@ -133,5 +140,5 @@ export async function startMonitoring(holdup: { namespace: string } | { address:
     webhook.close();
     rmSync(folder, { recursive: true });
   }
-  return { notifications, discover, stop };
+  return { notifications, slack, discover, stop };
 }

@@ -50,7 +50,8 @@ export async function promtool(ruleFiles: string[], story: Story, checks: object
   const tests = [{ interval: `${TICK}s`, input_series: inputSeries(story, scrapes), ...checks }];
   writeFileSync(join(folder, "test.yaml"), JSON.stringify({ rule_files, evaluation_interval: "30s", tests }));
   try {
-    await run("promtool", ["test", "rules", join(folder, "test.yaml")]);
+    // A run is short, and would spend a quarter of its time collecting garbage.
+    await run("env", ["GOGC=off", "GOMEMLIMIT=256MiB", "promtool", "test", "rules", join(folder, "test.yaml")]);
   } finally {
     rmSync(folder, { recursive: true });
   }

@@ -3,6 +3,9 @@ import type { Labels, Sample } from "./promtool.js";
 
 export const JOB = "monitoring/holdup";
 
+export const ADDRESS = "https://ops.example.com/holdup";
+export const EXTERNAL_URL: Sample = ["holdup_external_url_info", { url: ADDRESS }, 1];
+
 export const during = (minute: number, from: number, until = Infinity) => minute >= from && minute < until;
 
 /** One replica's scrape. `target` is what Prometheus adds, and `namespaces` says which of those named with -n are stale. */
@@ -53,6 +56,9 @@ export interface Spell {
   service?: boolean;
   /** No member is blocked, and the spell is held. */
   recovering?: boolean;
+  /** Left out, the daemon is of an earlier release, or past its cap. */
+  explanation?: Labels;
+  oldReady?: number;
 }
 
 /** A workload's series. By default shop/web has none of its three members ready from minute 1, and is stuck at 6. */
@@ -66,6 +72,8 @@ export function spell(minute: number, options: Spell = {}): Sample[] {
   add("desired", desired);
   add("ready", ready);
   if (minute - from >= stuckAfter) add("stuck", 1);
+  if (minute - from >= stuckAfter && options.explanation) add("explanation", 1, options.explanation);
+  if (options.oldReady !== undefined) add("old_ready", options.oldReady);
   if (options.refused) add("flag", 1, { flag: "replicaFailure" });
   if (options.service !== undefined) add("service", Number(options.service));
   if (options.recovering) {
