@@ -15,6 +15,7 @@ import { apply, createNamespace, IMAGE, kubectl, lab, LAB_STATE, run } from "../
 
 const RESTRICTED = { "pod-security.kubernetes.io/enforce": "restricted" };
 const MISSING_IMAGE = "127.0.0.1:5000/app:typo";
+const EXTERNAL_URL = "https://holdup.example.com";
 const NOT_INSTALLED = [
   ...BUILT_IN_RESOURCES.filter(({ custom }) => custom),
   ...OPERATORS.map(({ resource }) => resource),
@@ -54,6 +55,14 @@ function deployment(namespace: string, name: string, image: string, replicas = 1
       template: { metadata: { labels }, spec },
     },
   };
+}
+
+/** Its rollouts keep the old pods until the new ones are ready. */
+function payments(envFrom: object[] = []) {
+  const object = deployment("shop", "pay", IMAGE, 2);
+  object.spec.strategy.type = "RollingUpdate";
+  Object.assign(object.spec.template.spec.containers[0]!, { envFrom });
+  return object;
 }
 
 const ofPods = (namespace: string, path: string) =>
@@ -112,7 +121,11 @@ beforeAll(async () => {
     createNamespace("data", { team: "data" }),
   ]);
   await apply(deployment("shop", "web", IMAGE, 3));
-  await install("monitoring/holdup", { replicas: 2, config: { stuckAfter: "10s", label: ["team"] } });
+  await install("monitoring/holdup", {
+    replicas: 2,
+    externalUrl: EXTERNAL_URL,
+    config: { stuckAfter: "10s", label: ["team"] },
+  });
   monitoring = await startMonitoring({ namespace: "monitoring" });
   await seeing(2);
 });
@@ -149,9 +162,13 @@ test("a broken workload sends its team one notification, which names it and its 
   await apply(deployment("shop", "web", MISSING_IMAGE, 3));
   await eventually(() => expect(received()).toEqual([["shop", "firing", "Deployment shop/web is stuck"]]), 120);
   const { labels, annotations } = monitoring.notifications[0]!.alerts[0]!;
-  expect(annotations.description).toBe(
-    "3 members blocked by ImagePullBackOff/NotFound. Root cause: BadRevision. 0 of 3 ready.",
-  );
+  expect(annotations.description!.split("\n")).toEqual([
+    expect.stringContaining(`Image ${MISSING_IMAGE} cannot be pulled`),
+    expect.stringContaining("Correct the image's name or tag"),
+    expect.stringMatching(
+      /^Blocked for \d\w+\. No old pod serves\. 3 members blocked by ImagePullBackOff\/NotFound\. Root cause: BadRevision\. 0 of 3 ready\.$/,
+    ),
+  ]);
   expect(labels).toEqual({
     alertname: "HoldupWorkloadStuck",
     severity: "critical",
@@ -236,7 +253,7 @@ test("replacing the workload's pods and all of holdup's sends nothing more", asy
 
 // The fix takes a minute to count, which the next tests put to use.
 test("with only a Role, a team's own release explains its namespace and sees no other", async () => {
-  await apply(deployment("shop", "web", IMAGE, 3));
+  await apply(deployment("shop", "web", IMAGE, 3), payments());
   await createNamespace("tenant", { "pod-security.kubernetes.io/enforce": "baseline" });
   await kubectl("-n", "tenant", "create", "rolebinding", "owner", "--clusterrole=admin", "--user=owner");
   await install("tenant/holdup", { namespaces: ["tenant"], rbac: { omit: OMITTED } }, "--kube-as-user=owner");
@@ -254,7 +271,7 @@ test("with only a Role, a team's own release explains its namespace and sees no 
   });
 });
 
-describe("with three workloads behind one registry, and one over its quota", () => {
+describe("with three workloads behind one registry, one over its quota and one without its Secret", () => {
   const sentTo = (name: string) =>
     eventually(() => {
       const sent = monitoring.notifications.find(({ receiver }) => receiver === name);
@@ -269,18 +286,49 @@ describe("with three workloads behind one registry, and one over its quota", () 
     await kubectl("-n", "batch", "create", "quota", "full", "--hard=pods=0");
     await kubectl("-n", "batch", "wait", "quota/full", "--for=jsonpath={.status.used.pods}=0");
     const limited = ["a", "b", "c"].map((name) => deployment("data", name, `127.0.0.1:5000/limited:${name}`));
-    await apply(...limited, deployment("batch", "etl", IMAGE, 2));
+    await kubectl("-n", "shop", "rollout", "status", "deployment/pay", "--timeout=60s");
+    await apply(...limited, deployment("batch", "etl", IMAGE, 2), payments([{ secretRef: { name: "card-keys" } }]));
   });
 
   test("the platform hears of the registry", async () => {
-    expect(await sentTo("platform")).toEqual({ HoldupSharedCulprit: "Stuck behind it: data/a data/b data/c" });
+    expect(await sentTo("platform")).toEqual({
+      HoldupSharedCulprit: expect.stringMatching(
+        /^Stuck behind it: data\/a data\/b data\/c\ndata\/a: .* limiting the rate of pulls\.\n.+\nBlocked for up to \d/,
+      ),
+    });
   });
 
   test("their team hears only of the quota", async () => {
     expect(await sentTo("data")).toEqual({
-      HoldupWorkloadStuck: "2 members blocked by CreateRejected/QuotaExceeded. 0 of 2 ready.",
-      HoldupReplicaFailure: expect.stringContaining("2 members refused: QuotaExceeded."),
+      HoldupWorkloadStuck: expect.stringMatching(
+        /exceed quota full .*2 members blocked by CreateRejected\/QuotaExceeded\. 0 of 2 ready\.$/s,
+      ),
+      HoldupReplicaFailure: expect.stringMatching(/exceed quota full .*2 members refused: QuotaExceeded\./s),
     });
+  });
+
+  test("the message in Slack names the Secret, and its links open", async () => {
+    const message = await eventually(() => {
+      const found = monitoring.slack.find(({ title }) => title === "Deployment shop/pay is stuck");
+      if (!found) throw new Error(`nothing of shop/pay in ${JSON.stringify(monitoring.slack)}`);
+      return found;
+    }, 120);
+    const page = `${EXTERNAL_URL}/?namespace=shop&kind=Deployment&workload=pay&show=all`;
+    const runbook = `${EXTERNAL_URL}/runbook#holdupworkloadstuck`;
+    expect(message.title_link).toBe(page);
+    expect(message.text.split("\n")).toEqual([
+      expect.stringContaining("Container main needs Secret card-keys, which does not exist."),
+      expect.stringContaining("Create the Secret in this namespace"),
+      expect.stringMatching(/^Blocked for \d\w+\. 2 old pods still serve\. /),
+      "Run: holdup status -o wide -n shop Deployment/pay",
+      `<${page.replaceAll("&", "&amp;")}|Open in holdup> · <${runbook}|Runbook>`,
+    ]);
+
+    // The lab has no Ingress to lead that address to a pod.
+    const pod = `http://${await podAddress("monitoring")}:9464`;
+    const open = async (link: string) => (await fetch(link.replace(EXTERNAL_URL, pod))).text();
+    expect(await open(page)).toContain("card-keys");
+    expect(await open(runbook)).toContain('<h2 id="holdupworkloadstuck">');
   });
 });
 
@@ -392,7 +440,10 @@ test("the fix sends the resolution, and nothing else was sent", async () => {
     received()
       .map(([receiver, status]) => `${receiver} ${status}`)
       .sort(),
-  ).toEqual(["data firing", "platform firing", "shop firing", "shop resolved"]);
+  ).toEqual(["data firing", "platform firing", "shop firing", "shop firing", "shop resolved"]);
+  await eventually(() =>
+    expect(monitoring.slack.at(-1)).toMatchObject({ title: "Ended: Deployment shop/web is stuck", color: "good" }),
+  );
   const [{ rules }] = (await prometheusApi("rules")).groups;
   expect(rules.filter(({ health }: { health: string }) => health !== "ok")).toEqual([]);
 });
