@@ -8,7 +8,7 @@ import { describe, expect, onTestFinished, test } from "vitest";
 import { parse } from "yaml";
 import { ROOT } from "../../../deploy/src/generated.js";
 import { chartRules, read } from "../support/chart.js";
-import { END, type Firing, type Labels, onlyAlerts, promtool, type Scrapes, type Story } from "../support/promtool.js";
+import { type Firing, type Labels, onlyAlerts, promtool, type Scrapes, type Story } from "../support/promtool.js";
 import {
   ADDRESS,
   down,
