@@ -54,8 +54,7 @@ export function inWords(reason = ""): string | undefined {
 function failureSummary(failure: RunFailure, standing: Standing): string {
   const { run, blockers } = failure;
   const why =
-    inWords(run.error?.reason) ??
-    (blockers.length > 0 ? undefined : run.error?.message.replace(/(?<=\w)$/, "."));
+    inWords(run.error?.reason) ?? (blockers.length > 0 ? undefined : run.error?.message.replace(/(?<=\w)$/, "."));
   const cause = blockers[0]?.summary ?? (run.kind === "Job" && "Nothing is known to have held up its pods.");
   return [failed(failure, standing), why, cause].filter(Boolean).join(" ");
 }
