@@ -22,9 +22,9 @@ const NOT_INSTALLED = [
 ].map(({ plural }) => plural);
 /** What the manual tells a namespace's admin to leave out. */
 const OMITTED = /rbac\.omit=\{(.*?)\}/.exec(read("docs/deploy.md"))![1]!.split(",");
-const CHOSEN = { namespace: "shop", workload: "web", __range: "10m", __rate_interval: "5m" };
+const CHOSEN = { namespace: "shop", workload: "web", __range: "10m", __rate_interval: "5m", __interval: "2s" };
 /** These have real series only when holdup itself is in trouble. */
-const FAULT_PANELS = ["overview: Blind releases", "overview: Unreadable resources", "overview: Errors a minute"];
+const FAULT_PANELS = ["overview: Blind releases", "health: Unreadable resources", "health: Errors a minute"];
 /** In this story nothing fails or has a root cause, and no namespace is named. The offline suite covers these. */
 const UNUSED_PANELS = [
   "overview: Blocked by root cause",
@@ -155,7 +155,7 @@ test("on a healthy cluster every panel has data, and trouble reads zero", () =>
     expect(await emptyPanels()).toEqual([]);
     expect(await shown("overview: Stuck workloads")).toEqual({ "": 0 });
     expect(await shown("overview: Stuck by cause")).toEqual({ "none/none": 0 });
-    expect(await shown("overview: Members by state")).toEqual({ Ready: 3 });
+    expect(await shown("overview: Members by state (all teams)")).toEqual({ Ready: 3 });
   }));
 
 test("a broken workload sends its team one notification, which names it and its cause", async () => {
@@ -186,10 +186,13 @@ test("a broken workload sends its team one notification, which names it and its 
 test("the panels count it once, though two replicas report it", async () => {
   expect(await shown("overview: Stuck workloads")).toEqual({ "": 1 });
   expect(await shown("overview: Stuck by cause")).toEqual({ "ImagePullBackOff/NotFound": 3 });
-  expect(await shown("overview: Members by state")).toEqual({ PullingImage: 3 });
-  expect((await shown("overview: Blockers begun"))["ImagePullBackOff/NotFound"]).toBeCloseTo(3, 0);
+  expect(await shown("overview: Members by state (all teams)")).toEqual({ PullingImage: 3 });
+  expect((await shown("overview: Blockers begun (all teams)"))["ImagePullBackOff/NotFound"]).toBeCloseTo(3, 0);
   expect(Object.keys(await shown("overview: Longest blocked"))).toEqual([
-    "ImagePullBackOff NotFound shop web Deployment",
+    expect.stringMatching(/^ImagePullBackOff NotFound shop BadRevision Image .* web Deployment$/),
+  ]);
+  expect(Object.keys(await shown("overview: Incidents"))).toEqual([
+    expect.stringMatching(/^ImagePullBackOff NotFound ongoing \d+ shop BadRevision \d+ .*web Deployment$/),
   ]);
   expect(await shown("workload: Ready against desired")).toEqual({ desired: 3, ready: 0 });
   expect(Object.keys(await shown("workload: Blocked members"))).toHaveLength(3);
@@ -200,12 +203,13 @@ test("the variables offer the workload", async () => {
   const offered: Record<string, string[]> = {};
   for (const { name, query } of dashboards
     .flatMap(({ variables }) => variables)
-    .filter(({ type }) => type === "query")) {
-    const [, series, label] = /^label_values\((.*), (\w+)\)$/.exec(query)!;
-    offered[name] = await prometheusApi(`label/${label}/values`, { "match[]": interpolate(series!, CHOSEN) });
+    .filter(({ query }) => query.startsWith("label_values"))) {
+    const [, series, label] = /^label_values\((.*), (\w+)\)$/.exec(interpolate(query, CHOSEN))!;
+    offered[name] = await prometheusApi(`label/${label}/values`, { "match[]": series! });
   }
   expect(offered).toEqual({
     cluster: [],
+    team: ["shop"],
     namespace: expect.arrayContaining(["shop"]),
     kind: ["Deployment"],
     workload: ["web"],

@@ -5,7 +5,7 @@ import { CHART, sourceFiles } from "../../deploy/src/generated.js";
 import { valuesSchema } from "../../deploy/src/values-schema.js";
 import { FLAGS } from "../../src/cli/flags.js";
 import { CULPRIT_KINDS } from "../../src/model/vocabulary.js";
-import { FAMILIES } from "../../src/serve/metrics/families.js";
+import { ALL_FAMILIES } from "../../src/serve/metrics/scrape.js";
 import { read } from "./support/chart.js";
 
 test("generated files are in step with their sources", async () => {
@@ -66,10 +66,10 @@ describe("the chart takes a setting just if the daemon does", () => {
 
 test("the rules and the dashboards read only metrics that the daemon has", () => {
   const rules = read("deploy/alerts.yaml").replace(/^ *#.*/gm, "");
-  const text = [rules, read("dashboards/overview.json"), read("dashboards/workload.json")].join();
+  const text = [rules, ...["overview", "workload", "health"].map((name) => read(`dashboards/${name}.json`))].join();
   const named = [...text.matchAll(/\bholdup_\w*[a-z]\b/g)].map(([name]) => name);
   const facts = [...rules.matchAll(/fact=["'](\w+)/g)].map(([, fact]) => `holdup_workload_${fact}`);
-  const known = new Set(FAMILIES.map(({ name }) => name));
+  const known = new Set(ALL_FAMILIES.map(({ name }) => name));
   // The two histograms are prom-client's, and deploy.test.ts finds their series.
   expect(new Set([...named, ...facts].filter((name) => !known.has(name)))).toEqual(
     new Set(["holdup_time_to_ready_seconds_bucket", "holdup_state_duration_seconds_bucket"]),

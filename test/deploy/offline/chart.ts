@@ -245,6 +245,7 @@ describe("monitoring", () => {
       .all("ConfigMap")
       .filter(({ metadata }) => metadata.labels.grafana_dashboard === "1");
     expect(Object.assign({}, ...maps.map(({ data }) => data))).toEqual({
+      "holdup-health.json": read("dashboards/health.json"),
       "holdup-overview.json": read("dashboards/overview.json"),
       "holdup-workload.json": read("dashboards/workload.json"),
     });

@@ -109,7 +109,7 @@ test("the example for Alertmanager keeps workloads of one name in two namespaces
 test("the dashboards' words are unchanged, and their variables and link still fit together", async () => {
   const files = Object.assign({}, ...(await forOpenShift()).all("ConfigMap").map(({ data }) => data));
   const words = (text: string) => text.match(/"(title|description|label)": .*/g);
-  for (const name of ["overview", "workload"]) {
+  for (const name of ["overview", "workload", "health"]) {
     const text: string = files[`holdup-${name}.json`];
     expect(words(text)).toEqual(words(read(`dashboards/${name}.json`)));
     expect(text.replace(/"(title|description)": .*/g, "")).not.toMatch(/\bnamespace\b/);
