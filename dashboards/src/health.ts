@@ -28,13 +28,18 @@ const sight = [
     { "{{resource}}": orZero(`count by (resource) (holdup_source_up{${IN_CLUSTER}} == 0)`, "resource") },
   ).decimals(0),
   graph(
-    { title: "Errors a minute", description: "Failed lists and watches, and failed writes of the state.", width: 8 },
+    {
+      title: "Errors a minute",
+      description: "Failed lists and watches, and failed writes of the state or of Events.",
+      width: 8,
+    },
     {
       "{{resource}}": orZero(
         `60 * sum by (resource) (rate(holdup_source_errors_total{${IN_CLUSTER}}[$__rate_interval])) > 0`,
         "resource",
       ),
       "state file": orZero(`60 * sum(rate(holdup_state_file_errors_total{${IN_CLUSTER}}[$__rate_interval]))`),
+      "writing Events": orZero(`60 * sum(rate(holdup_event_errors_total{${IN_CLUSTER}}[$__rate_interval]))`),
     },
   ),
 ];

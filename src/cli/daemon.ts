@@ -20,6 +20,7 @@ export interface Daemon {
   readonly access?: Access;
   readonly notice?: string;
   readonly stateFileErrors?: () => number;
+  readonly eventErrors?: () => number;
   /** Called once the port is open and the pipeline runs. */
   readonly onStart?: (url: string) => void;
   readonly eachSecond?: () => void;
@@ -39,6 +40,7 @@ export async function runDaemon(daemon: Daemon): Promise<void> {
     version: VERSION,
     externalUrl,
     stateFileErrors,
+    eventErrors: daemon.eventErrors,
   });
   const onBug = (err: unknown): void => {
     log.error({ err }, "A request failed.");

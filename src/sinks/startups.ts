@@ -7,7 +7,7 @@ import { growingTo } from "../model/lru.js";
 import { MOST_SAMPLES, usualSampleOf } from "../views/startup.js";
 
 /** Past this many, the workload that lost a pod longest ago is forgotten. */
-const MOST_WORKLOADS = 5000;
+export const MOST_WORKLOADS = 5000;
 
 /** The start-ups of pods that are gone. A rollout replaces just the pods that a new one would be compared with. */
 export class StartupLog {

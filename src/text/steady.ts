@@ -46,6 +46,7 @@ const REWRITES: readonly Rewrite[] = [
 ];
 
 export function steady(text: string): string {
+  // The two branches differ only in which form of `replace` the compiler picks.
   return REWRITES.reduce(
     (rest, [from, to]) => (typeof to === "string" ? rest.replace(from, to) : rest.replace(from, to)),
     text,

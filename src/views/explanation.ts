@@ -4,6 +4,7 @@ import type { WorkloadEntry } from "../engine/entries.js";
 import { Rank } from "../engine/ranking.js";
 import type { RunFailure } from "../model/endings.js";
 import type { Explanation } from "../model/measures.js";
+import { standaloneHint } from "../text/hint.js";
 import { steady } from "../text/steady.js";
 import { inWords } from "./workload.js";
 
@@ -28,7 +29,10 @@ const labels = new LRUCache<string, string>({
 /** The run's own message is left out: an operator may put the end of a log there, and Kubernetes a time or a pod. */
 function ofFailure({ run, blockers: [main] }: RunFailure, { ref }: WorkloadEntry): Explanation {
   const lead = run.kind === "Job" && ref.kind !== "Job" ? "Its last Job has failed." : "It has failed.";
-  return { summary: [lead, inWords(run.error?.reason), main?.summary].filter(Boolean).join(" "), hint: main?.hint };
+  return {
+    summary: [lead, inWords(run.error?.reason), main?.summary].filter(Boolean).join(" "),
+    hint: main && standaloneHint(main),
+  };
 }
 
 function explanationOf(workload: WorkloadEntry): Explanation | undefined {

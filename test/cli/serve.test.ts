@@ -28,7 +28,11 @@ test("it logs JSON, and on SIGTERM saves its state and exits with 0", async () =
     .trim()
     .split("\n")
     .map((line) => JSON.parse(line).msg);
-  expect([code, stdout, messages]).toEqual([0, "", ["Watching the cluster.", "Listening.", "Ready.", "Stopping."]]);
+  expect([code, stdout, messages]).toEqual([
+    0,
+    "",
+    ["Watching the cluster.", "Listening.", "Incident started.", "Ready.", "Stopping."],
+  ]);
   expect(readFileSync(state, "utf8")).toContain("Pod-shop-web");
 });
 

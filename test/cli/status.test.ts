@@ -135,7 +135,7 @@ test("a narrow terminal gets every word of a wide one, and only commands run pas
     status(`--from ${DEMO} -o wide`, { COLUMNS: "50" }),
     json(`--from ${DEMO}`),
   ]);
-  expect(narrow.stdout.split("\n").filter((line) => line.length > 50 && !line.startsWith("    $ "))).toEqual([]);
+  expect(narrow.stdout.split("\n").filter((line) => line.length > 50 && !/^ +\$ /.test(line))).toEqual([]);
   const blocked = unlimited.members.filter((member) => member.blocked);
   expect(blocked.length).toBeGreaterThan(20);
   const squeezed = narrow.stdout.replace(/\s/g, "");

@@ -69,6 +69,9 @@ const ofPods = (namespace: string, path: string) =>
   kubectl("-n", namespace, "get", "pods", "-l", "app.kubernetes.io/name=holdup", "-o", `jsonpath={.items${path}}`);
 const podAddress = (namespace: string) => ofPods(namespace, "[0].status.podIP");
 
+const eventsOfPay = async () =>
+  (await kubectl("-n", "shop", "describe", "deployment/pay")).split("\n").filter((line) => line.includes("Holdup"));
+
 function namespacesIn(answer: string) {
   return [...new Set(JSON.parse(answer).members.map(({ namespace }: { namespace: string }) => namespace))];
 }
@@ -124,6 +127,7 @@ beforeAll(async () => {
   await install("monitoring/holdup", {
     replicas: 2,
     externalUrl: EXTERNAL_URL,
+    emitEvents: true,
     config: { stuckAfter: "10s", label: ["team"] },
   });
   monitoring = await startMonitoring({ namespace: "monitoring" });
@@ -322,7 +326,7 @@ describe("with three workloads behind one registry, one over its quota and one w
     expect(message.title_link).toBe(page);
     expect(message.text.split("\n")).toEqual([
       expect.stringContaining("Container main needs Secret card-keys, which does not exist."),
-      expect.stringContaining("Create the Secret in this namespace"),
+      expect.stringMatching(/^Create the Secret in this namespace.* Fix: Go back to revision 1\.$/),
       expect.stringMatching(/^Blocked for \d\w+\. 2 old pods still serve\. /),
       "Run: holdup status -o wide -n shop Deployment/pay",
       `<${page.replaceAll("&", "&amp;")}|Open in holdup> · <${runbook}|Runbook>`,
@@ -334,6 +338,13 @@ describe("with three workloads behind one registry, one over its quota and one w
     expect(await open(page)).toContain("card-keys");
     expect(await open(runbook)).toContain('<h2 id="holdupworkloadstuck">');
   });
+
+  test("the Deployment has one Event that names the Secret, though two replicas write it", () =>
+    eventually(async () =>
+      expect(await eventsOfPay()).toEqual([
+        expect.stringMatching(/Warning +HoldupStuck +\w+ +holdup .*Secret card-keys/),
+      ]),
+    ));
 });
 
 test("the plain manifests give a pod that gets ready, and whose account cannot read secrets", async () => {
@@ -387,7 +398,10 @@ describe("with auth, TLS and a claim for its state", () => {
       },
       tls: { secretName: "certificate" },
       state: { persistent: true },
+      config: { stuckAfter: "10s" },
     });
+    // This release has now seen shop/pay stuck. The mend takes a minute to count, which the next tests put to use.
+    await kubectl("-n", "shop", "create", "secret", "generic", "card-keys");
   });
 
   test("`view`, or the chart's role alone, shows a team its own namespace", async () => {
@@ -414,9 +428,26 @@ describe("with auth, TLS and a claim for its state", () => {
     }, 120);
   });
 
-  test("the state reaches the claim", async () => {
-    await kubectl("-n", "secure", "scale", "statefulset/holdup", "--replicas=0");
-    await eventually(() => expect(readFileSync(join(disk, "state.jsonl"), "utf8")).toContain("tenant"));
+  test("a new pod finds the state in the claim, and tells what was stuck and what ended it", async () => {
+    await kubectl("-n", "shop", "rollout", "status", "deployment/pay", "--timeout=120s");
+    const restartedAt = Date.now();
+    await kubectl("-n", "secure", "delete", "pod/holdup-0");
+    expect(readFileSync(join(disk, "state.jsonl"), "utf8")).toContain("tenant");
+    await eventually(() => kubectl("-n", "secure", "wait", "pod/holdup-0", "--for=condition=Ready"), 120);
+    const address = await podAddress("secure");
+    await issue(address);
+    await eventually(async () => {
+      await kubectl("-n", "secure", "annotate", "pod/holdup-0", "--overwrite", `touched=${Date.now()}`);
+      const remote = ["--url", `https://${address}:9464`, "--certificate-authority", authority];
+      const env = { HOLDUP_TOKEN: await tokenOf("shop") };
+      const { stdout, stderr } = await holdup(["history", "deployment/pay", "--stuck", "-o", "json", ...remote], {
+        env,
+      });
+      expect(stderr).toBe("");
+      const { incidents } = JSON.parse(stdout);
+      expect(incidents).toMatchObject([{ ending: "recovered", summary: expect.stringContaining("Secret card-keys") }]);
+      expect(Date.parse(incidents[0].endedAt)).toBeLessThanOrEqual(restartedAt);
+    }, 150);
   });
 });
 
@@ -438,16 +469,20 @@ test("a release with the longest name that helm allows gets its pod", async () =
   await eventually(async () => expect(await kubectl("-n", "long", "get", "pods", "-o", "name")).toMatch(/r-0/));
 });
 
-test("the fix sends the resolution, and nothing else was sent", async () => {
-  await eventually(() => expect(received()).toContainEqual(["shop", "resolved", "Deployment shop/web is stuck"]), 120);
+test("each fix sends its resolution, and nothing else was sent", async () => {
+  for (const name of ["web", "pay"]) {
+    const title = `Deployment shop/${name} is stuck`;
+    await eventually(() => expect(received()).toContainEqual(["shop", "resolved", title]), 120);
+    await eventually(() =>
+      expect(monitoring.slack).toContainEqual(expect.objectContaining({ title: `Ended: ${title}`, color: "good" })),
+    );
+  }
+  await eventually(async () => expect((await eventsOfPay()).at(-1)).toMatch(/Normal +HoldupRecovered/));
   expect(
     received()
       .map(([receiver, status]) => `${receiver} ${status}`)
       .sort(),
-  ).toEqual(["data firing", "platform firing", "shop firing", "shop firing", "shop resolved"]);
-  await eventually(() =>
-    expect(monitoring.slack.at(-1)).toMatchObject({ title: "Ended: Deployment shop/web is stuck", color: "good" }),
-  );
+  ).toEqual(["data firing", "platform firing", "shop firing", "shop firing", "shop resolved", "shop resolved"]);
   const [{ rules }] = (await prometheusApi("rules")).groups;
   expect(rules.filter(({ health }: { health: string }) => health !== "ok")).toEqual([]);
 });

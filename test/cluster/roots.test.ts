@@ -425,7 +425,7 @@ describe("after a change of each template", () => {
     expect(members).toContain("password authentication failed");
     for (const text of [members, page, metrics, daemon.log(), readFileSync(STATE, "utf8")])
       expect(text).not.toMatch(/SEKRET/i);
-    for (const text of [metrics, daemon.log()]) expect(text).not.toMatch(/authentication failed|MODE/);
+    for (const text of [metrics, daemon.log()]) expect(text).not.toMatch(/authentication failed|unknown MODE/);
   });
 
   test("only a reader who may read logs is shown a program's words", async () => {

@@ -1,12 +1,15 @@
 import { expect, test } from "vitest";
+import { IncidentStore } from "../../src/sinks/incidents/store.js";
+import { StartupLog } from "../../src/sinks/startups.js";
 import { backsOff, controller, newPod, pullFailure, ready, unschedulable } from "../support/objects.js";
 import { rig } from "../support/rig.js";
 
-/** Every object and every entry of a map, set or array that can be reached. */
+/** Every object and every entry of a map, set or array that can be reached, but for the history, which has its own bounds. */
 function sizeOf(root: object): number {
   const seen = new Set<unknown>([root]);
   let entries = 0;
   for (const each of seen) {
+    if (each instanceof IncidentStore || each instanceof StartupLog) continue;
     const parts = each instanceof Map || each instanceof Set ? [...each].flat() : Object.values(each as object);
     entries += parts.length;
     for (const part of parts) if (typeof part === "object" && part !== null) seen.add(part);

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { MOST_WORKLOADS } from "../../src/sinks/startups.js";
 import { type ApiObject, controller, event, newPod, pullFails, ready, waiting } from "../support/objects.js";
 import { restarted } from "../support/restart.js";
 import { type Rig, rig } from "../support/rig.js";
@@ -8,7 +9,8 @@ const pod = (name: string, born: number) => newPod(name, { owner: web, born });
 /** It was given a node after 2 s, and was ready `seconds` later. */
 const old = (name: string, born: number, seconds: number) => ready(pod(name, born), born + 2 + seconds, born + 2);
 const creating = (of: ApiObject, at: number) => waiting(of, "ContainerCreating", undefined, at);
-const startup = ({ history }: Rig) => history.startup("shop", { group: "apps", kind: "ReplicaSet", name: "web" });
+const REF = { group: "apps", kind: "ReplicaSet", name: "web" };
+const startup = ({ history }: Rig) => history.startup("shop", REF);
 const OLD = [old("a", 0, 4), old("b", 10, 6), old("c", 20, 500)];
 
 test("a starting pod is held against the median of pods that are older than holdup", () => {
@@ -64,4 +66,13 @@ test("a pull is not called slow beside pods whose pulls were not seen", () => {
   expect(startup(world)!.steps.slice(1)).toEqual([
     { state: "Creating", usualSeconds: 40, presentSeconds: 35, slower: false },
   ]);
+});
+
+test("only the workloads that lost a pod last are remembered", () => {
+  const owners = Array.from({ length: MOST_WORKLOADS + 1 }, (_, n) => ({ ...REF, name: `w${n}` }));
+  const items = owners.map((ref) => ({
+    startups: { namespace: "shop", ref, samples: [{ createdAt: 0, seconds: {} }] },
+  }));
+  const { history } = rig([], { saved: { savedAt: 0, items } });
+  expect(owners.slice(0, 2).map((ref) => history.startup("shop", ref)?.samples)).toEqual([undefined, 1]);
 });

@@ -87,7 +87,8 @@ test.each([
   }
   expect(lives.size).toBeGreaterThanOrEqual(atLeast);
   const series = [...lives.values()].flat();
-  expect(series.length / lives.size).toBeLessThanOrEqual(1.25);
+  // A wait, what the kubelet reports, and what lies behind that.
+  expect([...lives].filter(([, texts]) => texts.length > 3)).toEqual([]);
   for (const texts of lives.values())
     expect(new Set(texts.map((text) => text.replace(/\S*\d\S*/g, ""))).size, texts.join("\n")).toBe(texts.length);
   expect(series.filter((text) => /\d of \d|\d%|\d\d:\d\d:\d\d|lacks \d|[Pp]od \S+-[^aeiou\W]{5}\b/.test(text))).toEqual(

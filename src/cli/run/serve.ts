@@ -65,6 +65,7 @@ async function serveCluster({ options, log, warn }: Basics): Promise<void> {
     warn,
     access: guarded ? kubernetesAccess(new Reviews(client), pipeline.model, warn) : undefined,
     stateFileErrors: () => saver?.errors ?? 0,
+    eventErrors: events?.errors,
   }).finally(() => events?.stop());
   await saver?.save(pipeline);
 }

@@ -3,6 +3,7 @@ import type { CulpritRef } from "../../model/blocker.js";
 import type { Finding } from "../../model/diagnosis.js";
 import type { Seconds } from "../../model/values.js";
 import { isFinished, ROLLUP_FLAGS, type RollupFlag, type State } from "../../model/vocabulary.js";
+import { standaloneHint } from "../../text/hint.js";
 import { namedBy } from "../../text/mentions.js";
 import type { DesiredState } from "../../workloads/desired-state.js";
 import { flagsOf } from "../../workloads/flags.js";
@@ -62,7 +63,7 @@ function explanationOf(
   return {
     rootCauses: reasons.map(({ first, members }) => ({ reason: first, members })),
     summary,
-    hint: blocker.hint,
+    hint: standaloneHint(blocker),
     oldReady: blocker.change?.oldReady,
     named: namedBy(blocker).filter(({ namespace }) => namespace !== undefined),
   };

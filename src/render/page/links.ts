@@ -29,8 +29,8 @@ export function memberHref(member: { namespace: string; name: string; workload: 
 }
 
 /** Those filters that mean the same for the present and for incidents. */
-export function sharedFilters({ q, namespace, workload, kind, blocker, cause, reason }: Filters): Filters {
-  return { q, namespace, kind, workload, blocker, cause, reason };
+export function sharedFilters({ q, namespace, workload, kind, blocker, cause, reason, culprit }: Filters): Filters {
+  return { q, namespace, kind, workload, blocker, cause, reason, culprit };
 }
 
 export function incidentsHref(filters: Filters): string {

@@ -19,6 +19,7 @@ export interface Snapshot {
   readonly namespaces: ReturnType<Measures["namespaces"]>;
   readonly sources: readonly SourceMeasure[];
   readonly stateFileErrors: number;
+  readonly eventErrors: number;
   readonly version: string;
   readonly externalUrl?: string;
 }
@@ -218,6 +219,11 @@ export const FAMILIES: readonly Family[] = [
     name: "holdup_state_file_errors_total",
     help: "Times that the state file could not be written or was set aside.",
     series: ({ stateFileErrors }) => [["", stateFileErrors]],
+  },
+  {
+    name: "holdup_event_errors_total",
+    help: "Requests to write an Event that have failed.",
+    series: ({ eventErrors }) => [["", eventErrors]],
   },
   {
     name: "holdup_build_info",

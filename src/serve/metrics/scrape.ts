@@ -33,6 +33,7 @@ export interface ScrapeOptions {
   readonly version: string;
   readonly externalUrl?: string;
   readonly stateFileErrors: () => number;
+  readonly eventErrors?: () => number;
 }
 
 /** Gives other work its turn now and then. */
@@ -43,7 +44,7 @@ async function labelled<T>(items: readonly T[], label: (item: T) => string): Pro
 }
 
 async function takeSnapshot(
-  { model, history, measures, maxMemberSeries, version, externalUrl, stateFileErrors }: ScrapeOptions,
+  { model, history, measures, maxMemberSeries, version, externalUrl, stateFileErrors, eventErrors }: ScrapeOptions,
   lastLook: number,
 ): Promise<Snapshot & IncidentSnapshot> {
   const label = workloadLabeller();
@@ -66,6 +67,7 @@ async function takeSnapshot(
     namespaces: measures.namespaces(),
     sources: measures.sources(),
     stateFileErrors: stateFileErrors(),
+    eventErrors: eventErrors?.() ?? 0,
     version,
     externalUrl,
   };

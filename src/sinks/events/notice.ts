@@ -6,6 +6,7 @@ import type { Workload, WorkloadFailure } from "../../model/answers.js";
 import type { Seconds } from "../../model/values.js";
 import { blockerName } from "../../model/vocabulary.js";
 import { OWN_REASONS } from "../../resources/events.js";
+import { standaloneHint } from "../../text/hint.js";
 import { withoutMentions } from "../../text/mentions.js";
 import { describeWhole } from "../../views/workload-parts.js";
 import { type ObjectReference, type Owner, ownerOf } from "./owner.js";
@@ -50,7 +51,9 @@ function failed(summary: string, { reason, message, at, blockers: [commonest] }:
   return {
     reason: OWN_REASONS.failed,
     cause: commonest ? blockerName(commonest) : "",
-    sentences: quotesStatus ? [`It has failed (${reason}). Its status says more.`] : [summary, commonest?.hint],
+    sentences: quotesStatus
+      ? [`It has failed (${reason}). Its status says more.`]
+      : [summary, commonest && standaloneHint(commonest)],
     since: Date.parse(at) / 1000,
   };
 }
