@@ -282,6 +282,7 @@ describe.each([15, 30, 60])("with a scrape every %i s", (every) => {
       ...histogram("holdup_state_duration_seconds", { state: "Starting" }, minute * 4),
       ["holdup_source_errors_total", { resource: "pods" }, minute * 4],
       ["holdup_state_file_errors_total", {}, minute * 4],
+      ["holdup_event_errors_total", {}, minute * 4],
       ["process_cpu_seconds_total", {}, minute * 6],
     ]);
 
