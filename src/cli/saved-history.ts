@@ -20,7 +20,10 @@ export async function readSavedHistory(path: string, query: IncidentQuery): Prom
 
   const { savedAt } = saved;
   const now = Math.max(savedAt, Math.floor(Date.now() / 1000));
-  const sinceSaved = now - savedAt > GAP ? [{ namespace: "", from: savedAt, until: now }] : [];
+  const unseen = saved.items.flatMap((item) => ("unseen" in item && item.unseen.since < savedAt ? [item.unseen] : []));
+  const sinceSaved = [...unseen, { namespace: "", since: savedAt }]
+    .filter(({ since }) => now - since > GAP)
+    .map(({ namespace, since }) => ({ namespace, from: Math.max(since, coverage.stuckSince), until: now }));
   const source = {
     ranking: store.ranking,
     current: ({ record }: RankedIncident) => record,

@@ -28,10 +28,12 @@ export interface MemberExit {
   /** Its spell. */
   readonly since: Seconds;
   readonly at: Seconds;
-  /** The same pod went on. It was not deleted, and did not fail. */
+  /** The same pod went on, and was neither deleted nor failed. Or the pods that were absent were created. */
   readonly healed: boolean;
   /** The UID of the Job that it was part of, in a CronJob. */
   readonly run?: string;
+  /** `--selector` no longer shows it. */
+  readonly hidden?: boolean;
 }
 
 /** What is noted while an incident lasts, to tell afterwards what ended it. */
@@ -83,6 +85,8 @@ export interface Coverage {
   /** The same for those that became stuck, which are kept for longer. */
   readonly stuckSince: Seconds;
   readonly gaps: readonly Gap[];
+  /** Those that are watched. An empty name means all. */
+  readonly namespaces?: readonly string[];
 }
 
 /** One pod's way from its creation until it was first ready. */

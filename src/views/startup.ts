@@ -56,14 +56,19 @@ function median(values: readonly number[]): number {
   return Math.round(((sorted[Math.floor(middle)] ?? 0) + (sorted[Math.ceil(middle)] ?? 0)) / 2);
 }
 
-function withPullInCreating({ PullingImage, ...rest }: ByState): ByState {
-  return PullingImage === undefined ? rest : { ...rest, Creating: (rest.Creating ?? 0) + PullingImage };
+/** A pod's timestamps count the wait at a gate as `Scheduling`, and an image's pull as `Creating`. */
+function asTimestampsTell({ Gated, PullingImage, ...rest }: ByState): ByState {
+  return {
+    ...rest,
+    ...(Gated !== undefined && { Scheduling: (rest.Scheduling ?? 0) + Gated }),
+    ...(PullingImage !== undefined && { Creating: (rest.Creating ?? 0) + PullingImage }),
+  };
 }
 
 function stepsOf(samples: readonly StartupSample[], present: StartupSample | undefined): StartupStep[] {
   // Where most pods cannot tell the two apart, a pull would otherwise be usual at 0 s and always slower.
   const merges = present?.hidesPull ?? samples.filter(({ hidesPull }) => hidesPull).length * 2 >= samples.length;
-  const read = ({ seconds }: StartupSample): ByState => (merges ? withPullInCreating(seconds) : seconds);
+  const read = ({ seconds }: StartupSample): ByState => (merges ? asTimestampsTell(seconds) : seconds);
   const usual = samples.filter(({ hidesPull }) => merges || !hidesPull).map(read);
   return STEPS.flatMap((state) => {
     const usualSeconds = median(usual.map((each) => each[state] ?? 0));

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { MOST_WORKLOADS } from "../../src/sinks/startups.js";
+import { merge } from "../support/merge.js";
 import { type ApiObject, controller, event, newPod, pullFails, ready, waiting } from "../support/objects.js";
 import { restarted } from "../support/restart.js";
 import { type Rig, rig } from "../support/rig.js";
@@ -66,6 +67,18 @@ test("a pull is not called slow beside pods whose pulls were not seen", () => {
   expect(startup(world)!.steps.slice(1)).toEqual([
     { state: "Creating", usualSeconds: 40, presentSeconds: 35, slower: false },
   ]);
+});
+
+test("a wait at a gate is not called slow beside pods whose gates were not seen", () => {
+  const queued = (name: string) => ready(pod(name, 0), 42, 40);
+  const gated = merge(pod("d", 1000), { spec: { schedulingGates: [{ name: "example.com/queue" }] } });
+  const world = rig([web, queued("a"), queued("b")], { start: 1000 }).put(gated);
+  expect(startup(world.at(1035))!.steps[0]).toEqual({
+    state: "Scheduling",
+    usualSeconds: 40,
+    presentSeconds: 35,
+    slower: false,
+  });
 });
 
 test("only the workloads that lost a pod last are remembered", () => {

@@ -10,7 +10,6 @@ const MOST_GAPS = 100;
 /** Notes when holdup was not looking, so that an empty history does not pass for a calm night. */
 export class CoverageLog {
   private readonly saved?: Coverage;
-  private readonly savedAt: Seconds;
   private gaps: readonly Gap[];
 
   constructor(
@@ -18,7 +17,6 @@ export class CoverageLog {
     private readonly dropped: IncidentStore["dropped"],
   ) {
     this.saved = engine.restored.coverage;
-    this.savedAt = engine.restored.lastSeenAt("");
     this.gaps = this.saved?.gaps ?? [];
   }
 
@@ -31,19 +29,34 @@ export class CoverageLog {
       since: Math.max(saved?.since ?? start, dropped.any, known),
       stuckSince: Math.max(saved?.stuckSince ?? start, dropped.stuck, known),
       gaps,
+      namespaces: this.engine.cache.health.namespaces().map(({ namespace }) => namespace),
     };
   }
 
   observe(transition: Transition): void {
     const { clock, cache } = this.engine;
-    if (transition.type === "ready" && this.saved) this.note("", this.savedAt);
+    if (transition.type === "ready" && this.saved) this.noteRestart(this.saved);
     if (transition.type !== "source" || transition.resource !== "pods") return;
     const { namespace, before, after } = transition;
     const since = after.current && !before.current ? cache.health.outageSince(namespace, clock.now()) : undefined;
     if (since !== undefined) this.note(namespace, Math.max(since, this.current().stuckSince));
   }
 
-  /** A spell lasts through a shorter break, so no incident can hide in one. */
+  /** A namespace may have been out of sight since before the stop, or not have been watched at all. */
+  private noteRestart({ namespaces: watched = [""], stuckSince }: Coverage): void {
+    const { restored, cache } = this.engine;
+    const savedAt = restored.lastSeenAt("");
+    this.note("", savedAt);
+    for (const { namespace } of cache.health.namespaces())
+      if (!watched.includes("") && !watched.includes(namespace)) this.note(namespace, stuckSince);
+    // One that is still unlisted gets its gap when it is listed.
+    for (const namespace of watched.filter((each) => !cache.health.isUnlisted(each))) {
+      const since = restored.lastSeenAt(namespace);
+      if (since < savedAt) this.note(namespace, Math.max(since, stuckSince));
+    }
+  }
+
+  /** A spell lasts through a shorter break, so only a brief incident can hide in one. */
   private note(namespace: string, from: Seconds): void {
     const until = this.engine.clock.now();
     if (until - from > GAP) this.gaps = [...this.gaps, { namespace, from, until }].slice(-MOST_GAPS);

@@ -1,10 +1,13 @@
 /** Tells what ended an incident, from how its members left and what was done to the workload meanwhile. */
 import type { WorkloadEntry } from "../../engine/entries.js";
+import type { MemberSnapshot, MemberTransition } from "../../engine/transition.js";
 import type { Rollup } from "../../engine/workloads/status.js";
 import type { Course, IncidentRecord, MemberExit } from "../../model/incident.js";
 import type { Seconds } from "../../model/values.js";
 import type { IncidentEnding } from "../../model/vocabulary.js";
+import type { Controller } from "../../workloads/demand.js";
 import { revisionsOf } from "../../workloads/revisions.js";
+import { isCronJob } from "../../workloads/runs.js";
 
 /** Members that cease to be blocked within this many seconds of each other were freed by one deed. */
 const ONE_DEED = 120;
@@ -15,11 +18,13 @@ function revisionsIn(workload: WorkloadEntry): ReturnType<typeof revisionsOf> {
   return revisionsOf([...workload.controllers.values()], () => workload.pods());
 }
 
+function rootOf({ ref, controllers }: WorkloadEntry): Controller | undefined {
+  return [...controllers.values()].find(({ kind, name }) => kind === ref.kind && name === ref.name);
+}
+
 export function courseAtStart(workload: WorkloadEntry, { desired }: Rollup): Course {
-  const { kind, name } = workload.ref;
-  const root = [...workload.controllers.values()].find((each) => each.kind === kind && each.name === name);
   const { mark, earlier } = revisionsIn(workload);
-  return { rootUid: root?.uid, revision: mark, earlierRevisions: earlier, desired };
+  return { rootUid: rootOf(workload)?.uid, revision: mark, earlierRevisions: earlier, desired };
 }
 
 /** Notes a new template, and fewer replicas. `blockedUntil` is `now` while a member is blocked. */
@@ -40,6 +45,31 @@ export function advanceCourse(
   };
 }
 
+/** Whether a blocked member itself went on. Absent pods have, if they came with no new template to explain it. */
+function hasHealed(
+  { member, after }: MemberTransition,
+  { workload, subject }: MemberSnapshot,
+  course: Course,
+  at: Seconds,
+): boolean {
+  if ("uid" in subject) return after !== undefined && after.state !== "Terminating" && after.state !== "Failed";
+  if ((course.revisedAt ?? -Infinity) >= at - ONE_DEED) return false;
+  return workload
+    .pods()
+    .some(({ owner, createdAt }) => owner?.uid === member.controllerUid && createdAt >= at - WATCH_SKEW);
+}
+
+export function exitOf(transition: MemberTransition, before: MemberSnapshot, course: Course, at: Seconds): MemberExit {
+  const { workload, subject, spell } = before;
+  return {
+    since: Math.min(spell?.since ?? at, at),
+    at,
+    healed: hasHealed(transition, before, course, at),
+    run: isCronJob(workload.ref) && "uid" in subject ? subject.owner?.uid : undefined,
+    hidden: transition.after?.hidden ? true : undefined,
+  };
+}
+
 /** A mended revision's pod may wait a moment for room. What freed the member that had waited long says more. */
 export function withExit(course: Course, exit: MemberExit): Course {
   const old = course.exit;
@@ -47,10 +77,14 @@ export function withExit(course: Course, exit: MemberExit): Course {
   return saysLess ? course : { ...course, exit };
 }
 
-function wasDeleted({ rootUid, exit }: Course, { controllers, members }: WorkloadEntry): boolean {
+function wasDeleted({ rootUid, exit }: Course, workload: WorkloadEntry): boolean {
+  const { controllers, members } = workload;
+  // Where it was created again and stayed blocked, the deletion ended nothing.
+  const root = rootOf(workload);
+  const outlived = root && exit && (exit.healed || exit.since >= root.createdAt);
   const isGone = (uid: string | undefined): boolean =>
     uid !== undefined && (!controllers.has(uid) || controllers.get(uid)?.deletedAt !== undefined);
-  if (isGone(rootUid) || (!exit?.healed && isGone(exit?.run))) return true;
+  if (isGone(outlived ? root.uid : rootUid) || (!exit?.healed && isGone(exit?.run))) return true;
   return controllers.size === 0 && [...members].every(({ timeline }) => timeline.state === "Terminating");
 }
 
@@ -62,6 +96,7 @@ export function endingOf(
 ): IncidentEnding {
   const { phase, outcomes } = workload;
   const { exit, revisedAt = -Infinity, shrunkAt = -Infinity } = course;
+  if (exit?.hidden) return "unseen";
   // A CronJob keeps the failure of its last run, which may be from before the incident or from before its mend.
   const failedAt = outcomes?.failure?.run.at;
   if (failedAt !== undefined && failedAt >= (exit?.healed ? exit.at : startedAt)) return "failed";
@@ -70,7 +105,9 @@ export function endingOf(
   if (failedAt === undefined && phase === "Failed") return "failed";
   if (exit?.healed || phase === "Succeeded") return "recovered";
   const wasRevised = revisedAt >= (exit?.since ?? startedAt);
-  const wasShrunk = shrunkAt >= (exit?.at ?? Infinity) - ONE_DEED;
+  // A pod that was created afterwards was still wanted: an autoscaler took only some of the blocked ones.
+  const wasShrunk =
+    shrunkAt >= (exit?.at ?? Infinity) - ONE_DEED && !workload.pods().some(({ createdAt }) => createdAt > shrunkAt);
   if (wasShrunk && (course.desired === 0 || !wasRevised || shrunkAt > revisedAt)) return "scaledDown";
   if (!wasRevised) return "recovered";
   return revisionsIn(workload).newest.some((each) => course.earlierRevisions.includes(each))

@@ -23,6 +23,31 @@ export function withCosts(record: IncidentRecord, costs: readonly BlockerCost[])
   return { ...record, blockers: [...blockers.values()].sort((a, b) => a.since - b.since) };
 }
 
+/** After the clock has been set back: what lies in the future is taken to have happened now. */
+export function rewound(record: IncidentRecord, now: Seconds): IncidentRecord {
+  if (record.blockedUntil <= now) return record;
+  const past = <T extends Seconds | undefined>(time: T): T | Seconds => time && Math.min(time, now);
+  const { startedAt, stuckAt, blockers, rootCauses, course } = record;
+  return {
+    ...record,
+    startedAt: past(startedAt),
+    stuckAt: past(stuckAt),
+    blockers: blockers.map((each) => ({ ...each, since: past(each.since), until: past(each.until) })),
+    rootCauses: rootCauses.map((each) => ({ ...each, since: past(each.since) })),
+    course: course && {
+      ...course,
+      revisedAt: past(course.revisedAt),
+      shrunkAt: past(course.shrunkAt),
+      exit: undefined,
+    },
+  };
+}
+
+/** An outage is dated from before it was noticed, which may be before the incident became stuck. */
+export function closedAt(record: IncidentRecord, end: Seconds, costs: readonly BlockerCost[]): IncidentRecord {
+  return { ...withCosts(record, costs), blockedUntil: Math.max(end, record.stuckAt ?? record.startedAt) };
+}
+
 function withCulprits(known: readonly CulpritRef[], { culprits }: Rollup): readonly CulpritRef[] {
   const keys = new Set(known.map(culpritKey));
   const found = culprits.slice(0, MOST_CULPRITS).filter(({ culprit }) => !keys.has(culpritKey(culprit)));

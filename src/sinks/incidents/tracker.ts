@@ -1,8 +1,6 @@
 import { Subject } from "rxjs";
 import type { Engine } from "../../engine/engine.js";
-import type { MemberEntry, WorkloadEntry } from "../../engine/entries.js";
-import type { MemberSpell } from "../../engine/members/status.js";
-import type { MemberSnapshot, MemberTransition, Transition, WorkloadTransition } from "../../engine/transition.js";
+import type { MemberTransition, Transition, WorkloadTransition } from "../../engine/transition.js";
 import { GAP } from "../../engine/workloads/spell.js";
 import type { Rollup } from "../../engine/workloads/status.js";
 import { workloadId } from "../../engine/workloads/workload-store.js";
@@ -10,11 +8,10 @@ import type { Course, Coverage, IncidentRecord } from "../../model/incident.js";
 import type { Seconds } from "../../model/values.js";
 import { isIntendedWait } from "../../model/vocabulary.js";
 import type { IncidentSource } from "../../views/incidents.js";
-import { isCronJob } from "../../workloads/runs.js";
 import { CoverageLog } from "./coverage.js";
-import { advanceCourse, courseAtStart, endingOf, withExit } from "./ending.js";
-import { Meter } from "./meter.js";
-import { reachedThresholdAt, withCosts, withExplanation } from "./record.js";
+import { advanceCourse, courseAtStart, endingOf, exitOf, withExit } from "./ending.js";
+import { Meters } from "./meters.js";
+import { closedAt, reachedThresholdAt, rewound, withCosts, withExplanation } from "./record.js";
 import { type IncidentEntry, incidentId, IncidentStore } from "./store.js";
 
 export interface IncidentNews {
@@ -28,12 +25,12 @@ export class IncidentTracker implements IncidentSource {
   private readonly store = new IncidentStore();
   private readonly coverageLog: CoverageLog;
   readonly news$ = new Subject<IncidentNews>();
-  /** By the workload's ID. */
-  private readonly meters = new Map<string, Meter>();
+  private readonly meters: Meters;
   /** Those that lasted when the state was saved, and whose workloads have not been seen since. */
   private readonly unconfirmed = new Set<IncidentEntry>();
 
   constructor(private readonly engine: Engine) {
+    this.meters = new Meters(engine);
     this.coverageLog = new CoverageLog(engine, this.store.dropped);
     for (const record of engine.restored.incidents) {
       const entry = this.store.add(record);
@@ -42,6 +39,10 @@ export class IncidentTracker implements IncidentSource {
   }
 
   get ranking(): IncidentStore["ranking"] {
+    // In a calm cluster no transition follows the late list of a namespace.
+    const { engine } = this;
+    if (this.unconfirmed.size > 0 && engine.clock.readyAt !== undefined && engine.dueAt() > engine.clock.now())
+      this.endVanished();
     return this.store.ranking;
   }
 
@@ -69,44 +70,16 @@ export class IncidentTracker implements IncidentSource {
     if (transition.type === "ready" || (transition.type === "workload" && !transition.initial)) this.endVanished();
   }
 
-  private memberChanged({ member, before, after }: MemberTransition): void {
-    const [was, is] = [before, after].map((each) => (each?.hidden ? undefined : each?.spell));
-    if (!was && !is) return;
-    const { clock, cache } = this.engine;
-    const now = clock.now();
-    // What is learnt just after an outage may have happened at any time in it.
-    const at = was ? Math.max(was.since, cache.health.outageSince(member.namespace, now) ?? now) : now;
-    if (before && was) this.meterOf(before.workload).count(was.finding.blocker, -before.count, at);
-    if (after && is)
-      this.meterOf(after.workload).count(is.finding.blocker, after.count, was ? at : this.uncountedSince(member, is));
-    if (before && was && !is) this.noteExit(before, after, { since: was.since, at });
-  }
-
-  /** A spell that is inherited from earlier pods, or was saved, has been counted in part. */
-  private uncountedSince({ timeline, workload }: MemberEntry, { since }: MemberSpell): Seconds {
+  private memberChanged(transition: MemberTransition): void {
+    if (!transition.before?.spell && !transition.after?.spell) return;
+    const { workload } = transition.before ?? transition.member;
     const entry = this.store.latestOf(workload.id);
-    const saved = entry && this.unconfirmed.has(entry) ? entry.record.blockedUntil : 0;
-    return Math.max(since, saved, timeline.lastClearedAt() ?? timeline.entries()[0]?.at ?? 0);
-  }
-
-  private noteExit(
-    { workload, subject }: MemberSnapshot,
-    after: MemberSnapshot | undefined,
-    spell: { readonly since: Seconds; readonly at: Seconds },
-  ): void {
-    const entry = this.store.latestOf(workload.id);
-    if (!entry?.record.course) return;
-    const pod = "uid" in subject ? subject : undefined;
-    const healed =
-      pod !== undefined && after !== undefined && after.state !== "Terminating" && after.state !== "Failed";
-    const run = isCronJob(workload.ref) ? pod?.owner?.uid : undefined;
-    this.store.update(entry, { ...entry.record, course: withExit(entry.record.course, { ...spell, healed, run }) });
-  }
-
-  private meterOf({ id }: WorkloadEntry): Meter {
-    const meter = this.meters.get(id) ?? new Meter();
-    this.meters.set(id, meter);
-    return meter;
+    const wasAway = entry && (this.unconfirmed.has(entry) || entry.record.ending === "unseen");
+    const leftAt = this.meters.follow(transition, wasAway ? entry.record.blockedUntil : 0);
+    const course = entry?.record.course;
+    if (leftAt === undefined || !course || !transition.before) return;
+    const exit = exitOf(transition, transition.before, course, leftAt);
+    this.store.update(entry, { ...entry.record, course: withExit(course, exit) });
   }
 
   private workloadChanged(transition: WorkloadTransition): void {
@@ -116,7 +89,7 @@ export class IncidentTracker implements IncidentSource {
     if (isBlocked) this.whileBlocked(transition, after.rollup, entry);
     else if (entry?.record.course) this.whileFree(transition, entry, entry.record.course);
     if (entry) this.unconfirmed.delete(entry);
-    if (!isBlocked && this.meters.get(workload.id)?.isIdle) this.meters.delete(workload.id);
+    if (!isBlocked) this.meters.dropIfIdle(workload.id);
   }
 
   private whileBlocked(transition: WorkloadTransition, rollup: Rollup, latest: IncidentEntry | undefined): void {
@@ -125,9 +98,9 @@ export class IncidentTracker implements IncidentSource {
     const now = this.engine.clock.now();
     const since = after?.troubles?.spell?.since ?? now;
     const entry = latest && this.goesOn(latest, since, rollup) ? latest : undefined;
-    if (!entry && latest?.record.course) this.end(latest, this.wasUnseen(latest) ? "unseen" : "recovered");
+    if (!entry && latest?.record.course) this.endForNext(latest, since);
 
-    const old = entry?.record;
+    const old = entry && rewound(entry.record, now);
     const course = old?.course ? { ...old.course, settled: undefined } : courseAtStart(workload, rollup);
     const wasWatched = !initial && before?.blocked === true;
     const stuckAt = after?.stuck ? (wasWatched ? now : reachedThresholdAt(workload, now)) : undefined;
@@ -150,12 +123,26 @@ export class IncidentTracker implements IncidentSource {
   /** Whether a spell that began at `since` is still the latest incident's. */
   private goesOn(entry: IncidentEntry, since: Seconds, { blockers }: Rollup): boolean {
     const { record } = entry;
+    // It lies in the future once the clock has been set back.
+    if (!record.course && record.blockedUntil > this.engine.clock.now()) return false;
     if (since <= record.startedAt) return true;
     // A wait in a queue was no trouble, so what follows it is another incident.
     const leftQueue = record.blockers.every(isIntendedWait) && !blockers.some(isIntendedWait);
     // In a slow rollout each ready pod begins the spell anew, while some member is blocked throughout.
     const hadNoBreak = !record.ending && !this.wasUnseen(entry);
     return !leftQueue && (hadNoBreak || since < record.blockedUntil);
+  }
+
+  /** The next incident began at `since`. The meter may hold the costs of both. */
+  private endForNext(entry: IncidentEntry, since: Seconds): void {
+    const { record } = entry;
+    const ending = this.wasUnseen(entry) ? "unseen" : "recovered";
+    if (!record.ending) {
+      const end = Math.min(since, this.lastSeenAt(entry));
+      const costs = this.meters.get(workloadId(record.namespace, record.ref))?.takeUntil(end) ?? [];
+      this.store.update(entry, closedAt(record, end, costs));
+    }
+    this.end(entry, ending);
   }
 
   private whileFree({ workload, after }: WorkloadTransition, entry: IncidentEntry, old: Course): void {
@@ -167,8 +154,7 @@ export class IncidentTracker implements IncidentSource {
     const wasUnseen = hasMoved || this.wasUnseen(entry);
     if (!record.ending) {
       const endedAt = after?.troubles?.spell?.endedAt ?? this.lastSeenAt(entry);
-      const costs = this.meters.get(workload.id)?.take(now) ?? [];
-      record = { ...withCosts(record, costs), blockedUntil: Math.max(endedAt, record.startedAt) };
+      record = closedAt(rewound(record, now), endedAt, this.meters.get(workload.id)?.take(now) ?? []);
     }
     if (!old.settled) {
       const { blockedUntil } = record;

@@ -5,7 +5,7 @@ import type { StoredCoverage, StoredIncident, StoredStartups } from "./history-s
 function course({ rootUid, revision, earlierRevisions, revisedAt, desired, shrunkAt, exit, settled }: Course): Course {
   return {
     ...{ rootUid, revision, earlierRevisions, revisedAt, desired, shrunkAt, settled },
-    exit: exit && { since: exit.since, at: exit.at, healed: exit.healed, run: exit.run },
+    exit: exit && { since: exit.since, at: exit.at, healed: exit.healed, run: exit.run, hidden: exit.hidden },
   };
 }
 
@@ -23,8 +23,18 @@ export function incident(value: IncidentRecord | StoredIncident): IncidentRecord
   };
 }
 
-export function coverage({ since, stuckSince, gaps }: Coverage | StoredCoverage): Coverage & StoredCoverage {
-  return { since, stuckSince, gaps: gaps.map(({ namespace, from, until }) => ({ namespace, from, until })) };
+export function coverage({
+  since,
+  stuckSince,
+  gaps,
+  namespaces,
+}: Coverage | StoredCoverage): Coverage & StoredCoverage {
+  return {
+    since,
+    stuckSince,
+    namespaces,
+    gaps: gaps.map(({ namespace, from, until }) => ({ namespace, from, until })),
+  };
 }
 
 export function startups({ namespace, ref, samples }: PastStartups | StoredStartups): PastStartups & StoredStartups {

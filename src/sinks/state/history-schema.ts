@@ -24,7 +24,7 @@ const course = z.object({
   revisedAt: number.optional(),
   desired: number,
   shrunkAt: number.optional(),
-  exit: z.object({ since: number, at: number, healed: flag, run: name.optional() }).optional(),
+  exit: z.object({ since: number, at: number, healed: flag, run: name.optional(), hidden: flag.optional() }).optional(),
   settled: flag.optional(),
 });
 
@@ -62,6 +62,7 @@ export const coverage = z.object({
   since: number,
   stuckSince: number,
   gaps: list(z.object({ namespace: name, from: number, until: number })),
+  namespaces: list(name).optional(),
 });
 
 export const startups = z.object({
