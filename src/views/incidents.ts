@@ -2,7 +2,7 @@
 import type { Ranked, Ranking } from "../engine/ranking.js";
 import type { Freshness } from "../model/answers.js";
 import type { Incident, IncidentQuery, IncidentsAnswer, TimeBound } from "../model/history.js";
-import type { Coverage, IncidentRecord } from "../model/incident.js";
+import type { Coverage, Gap, IncidentRecord } from "../model/incident.js";
 import { type Filter, QueryError } from "../model/queries.js";
 import type { Seconds } from "../model/values.js";
 import { blockerName } from "../model/vocabulary.js";
@@ -64,6 +64,13 @@ function timeOf(bound: TimeBound | undefined, now: Seconds): Seconds | undefined
   return bound && ("at" in bound ? bound.at : now - bound.ago);
 }
 
+/** Nothing is known of a namespace that is asked about and not watched. A dump has no watches at all. */
+function unwatched({ namespaces = [] }: Coverage, asked: Filter["namespace"], from: Seconds, until: Seconds): Gap[] {
+  const isAll = namespaces.length === 0 || namespaces.includes("");
+  const namespace = isAll ? undefined : asked?.find((each) => !namespaces.includes(each));
+  return namespace === undefined ? [] : [{ namespace, from, until }];
+}
+
 export function answerIncidents(
   source: IncidentSource,
   query: IncidentQuery,
@@ -98,7 +105,7 @@ export function answerIncidents(
       );
     },
     completeSince: formatTime(completeSince),
-    gaps: coverage.gaps
+    gaps: [...coverage.gaps, ...unwatched(coverage, namespace, completeSince, now)]
       .filter((gap) => concerns(gap.namespace) && gap.until > Math.max(since, completeSince) && gap.from < until)
       .map((gap) => ({ from: formatTime(gap.from), until: formatTime(gap.until) })),
   };

@@ -3,6 +3,7 @@ import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
+import { readSavedHistory } from "../../src/cli/saved-history.js";
 import type { Incident } from "../../src/model/history.js";
 import type { IncidentRecord } from "../../src/model/incident.js";
 import { renderIncidents } from "../../src/render/incidents.js";
@@ -111,11 +112,11 @@ test("the last 10,000 survive a restart, and short ones do not push out those th
 });
 
 describe("holdup history", () => {
-  async function saved() {
+  async function saved(world = night()) {
     const folder = mkdtempSync(join(tmpdir(), "holdup-history-"));
     onTestFinished(() => rmSync(folder, { recursive: true }));
     const path = join(folder, "state.jsonl");
-    await new StateSaver(path, "lab", () => undefined).save(night().pipeline);
+    await new StateSaver(path, "lab", () => undefined).save(world.pipeline);
     return path;
   }
 
@@ -146,6 +147,14 @@ describe("holdup history", () => {
     );
     expect(names(live)).toBe("last,long");
     expect(file).toEqual({ ...live, gaps: [{ from: time(2100), until: expect.any(String) }] });
+  });
+
+  test("says of a state file which namespace was out of sight", async () => {
+    const world = rig([], { namespaces: ["shop", "data"] })
+      .at(100)
+      .source("pods", "forbidden", "data");
+    const { gaps } = await readSavedHistory(await saved(world.at(5000)), { namespace: ["data"] });
+    expect(gaps.map(({ from }) => from)).toEqual([time(100), time(5000)]);
   });
 
   test("leaves a damaged state file where it is", async () => {

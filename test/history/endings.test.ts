@@ -1,5 +1,6 @@
 // Something else was done to the workload before the deed that ended its incident.
 import { expect, test } from "vitest";
+import { attempt, cronJob, exits, job, jobFails } from "../support/jobs.js";
 import { merge } from "../support/merge.js";
 import { type ApiObject, controller, event, newPod, QUOTA, ready, unschedulable } from "../support/objects.js";
 import { type Rig, rig } from "../support/rig.js";
@@ -44,6 +45,32 @@ test.each([
   if (mendedAt > 405) world.put(held("b", second, 405)).at(mendedAt);
   const b = ready(newPod("b", { owner: second, born: 405 }), mendedAt, mendedAt);
   expect(endings(world.put(b).at(mendedAt + 100))).toEqual([ending]);
+});
+
+test.each([
+  ["suspended", "scaledDown"],
+  ["deleted", "deleted"],
+])("a CronJob whose runs fail is %s", (deed, ending) => {
+  const nightly = cronJob("nightly");
+  const world = rig().list("cronjobs", [nightly]);
+  const runs = [100, 200].flatMap((born) => {
+    const run = job(`run-${born}`, { owner: nightly, born });
+    const pod = attempt(run, born);
+    world
+      .at(born)
+      .put(run, pod)
+      .at(born + 5)
+      .put(exits(pod, born + 5, 1), jobFails(run, born + 5));
+    return [run, pod];
+  });
+  if (deed === "suspended") world.at(900).put(cronJob("nightly", { suspend: true }));
+  else
+    world
+      .at(900)
+      .delete(nightly)
+      .at(901)
+      .delete(...runs);
+  expect(endings(world.at(1000))).toEqual([ending]);
 });
 
 test("a pod that --selector no longer shows has not recovered", () => {

@@ -92,6 +92,11 @@ describe("across a restart with other namespaces", () => {
     expect(gaps(world, "data")).toEqual([{ from: time(0), until: time(5010) }]);
   });
 
+  test("one that is not watched now is all gap", () => {
+    const world = rig([], { namespaces: ["shop"] }).at(5000);
+    expect([gaps(world, "shop"), gaps(world, "data")]).toEqual([[], [{ from: time(0), until: time(5000) }]]);
+  });
+
   test("one that is watched again does not have its cost counted twice", async () => {
     const without = await restarted(blocked().at(400), [], 410, { namespaces: ["data"] });
     const world = await restarted(without.at(500), [web, unschedulable(a)], 510);

@@ -1,10 +1,12 @@
 /** Tells what ended an incident, from how its members left and what was done to the workload meanwhile. */
+import type { Cache } from "../../cache/cache.js";
 import type { WorkloadEntry } from "../../engine/entries.js";
 import type { MemberSnapshot, MemberTransition } from "../../engine/transition.js";
 import type { Rollup } from "../../engine/workloads/status.js";
 import type { Course, IncidentRecord, MemberExit } from "../../model/incident.js";
 import type { Seconds } from "../../model/values.js";
 import type { IncidentEnding } from "../../model/vocabulary.js";
+import { cronJobs } from "../../resources/index.js";
 import type { Controller } from "../../workloads/demand.js";
 import { revisionsOf } from "../../workloads/revisions.js";
 import { isCronJob } from "../../workloads/runs.js";
@@ -88,15 +90,31 @@ function wasDeleted({ rootUid, exit }: Course, workload: WorkloadEntry): boolean
   return controllers.size === 0 && [...members].every(({ timeline }) => timeline.state === "Terminating");
 }
 
+/** A CronJob that owed a run was suspended or deleted. Its last failure still stands then, and ended nothing. */
+function scheduleEnding(
+  { exit }: Course,
+  { namespace, ref }: WorkloadEntry,
+  { records, health }: Cache,
+): IncidentEnding | undefined {
+  if (!isCronJob(ref) || !exit || exit.run !== undefined || !health.wasListed(cronJobs.resource, namespace))
+    return undefined;
+  const cronJob = records.get(cronJobs, namespace, ref.name);
+  if (!cronJob || cronJob.deletedAt !== undefined) return "deleted";
+  return cronJob.suspended ? "scaledDown" : undefined;
+}
+
 /** For a workload that has no blocked member. The answer may improve until it is whole again. */
 export function endingOf(
   { startedAt, ending }: IncidentRecord,
   course: Course,
   workload: WorkloadEntry,
+  cache: Cache,
 ): IncidentEnding {
   const { phase, outcomes } = workload;
   const { exit, revisedAt = -Infinity, shrunkAt = -Infinity } = course;
   if (exit?.hidden) return "unseen";
+  const stopped = scheduleEnding(course, workload, cache);
+  if (stopped) return stopped;
   // A CronJob keeps the failure of its last run, which may be from before the incident or from before its mend.
   const failedAt = outcomes?.failure?.run.at;
   if (failedAt !== undefined && failedAt >= (exit?.healed ? exit.at : startedAt)) return "failed";

@@ -3,6 +3,7 @@ import { type Ranked, Ranking } from "../../engine/ranking.js";
 import { workloadId } from "../../engine/workloads/workload-store.js";
 import type { IncidentRecord } from "../../model/incident.js";
 import type { Seconds } from "../../model/values.js";
+import { incident as plainCopy } from "../state/history-mappers.js";
 
 /** So many ended incidents are kept, and as many again of the earlier ones that became stuck. */
 export const MOST_KEPT = 10_000;
@@ -51,7 +52,8 @@ export class IncidentStore {
 
   update(entry: IncidentEntry, record: IncidentRecord): void {
     const hasMoved = !entry.record.course !== !record.course;
-    entry.record = record;
+    // Each answer walks over all that have ended, which is quick only if they have one shape.
+    entry.record = record.course ? record : plainCopy(record);
     if (entry.since !== -record.startedAt) {
       this.ranking.delete(entry);
       entry.since = -record.startedAt;

@@ -160,7 +160,7 @@ export class IncidentTracker implements IncidentSource {
       const { blockedUntil } = record;
       const course = after?.rollup ? advanceCourse(old, workload, after.rollup, { now, blockedUntil }) : old;
       // After a restart the workload shows how it is now, and not how the incident ended.
-      const ending = wasUnseen ? (record.ending ?? "unseen") : endingOf(record, course, workload);
+      const ending = wasUnseen ? (record.ending ?? "unseen") : endingOf(record, course, workload, this.engine.cache);
       const settled = wasUnseen || after?.phase === "Ready" || after?.phase === "Succeeded";
       record = { ...record, ending, course: { ...course, settled } };
     }

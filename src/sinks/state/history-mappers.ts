@@ -9,13 +9,28 @@ function course({ rootUid, revision, earlierRevisions, revisedAt, desired, shrun
   };
 }
 
+/** Nothing is spread: V8 would give each copy a shape of its own, and a walk over thousands would take far longer. */
 export function incident(value: IncidentRecord | StoredIncident): IncidentRecord & StoredIncident {
   const { id, namespace, ref, labels, startedAt, stuckAt, blockedUntil, ending, leading } = value;
   return {
-    ...{ id, namespace, ref, labels, startedAt, stuckAt, blockedUntil, ending, leading },
+    id,
+    namespace,
+    ref,
+    labels,
+    startedAt,
+    stuckAt,
+    blockedUntil,
+    ending,
+    leading,
     course: value.course && course(value.course),
     blockers: value.blockers.map(({ type, cause, since, until, memberSeconds, summary, named, explained }) => ({
-      ...{ type, cause, since, until, memberSeconds, summary, explained },
+      type,
+      cause,
+      since,
+      until,
+      memberSeconds,
+      summary,
+      explained,
       named: named?.map(({ kind, namespace, name }) => ({ kind, namespace, name })),
     })),
     culprits: value.culprits.map(({ kind, namespace, name }) => ({ kind, namespace, name })),
