@@ -1,6 +1,6 @@
 /** From a symptom to its root cause, with evidence on demand. It changes neither a blocker's type and cause nor a clock. */
 import type { Finding } from "../../model/diagnosis.js";
-import { withoutGaps } from "../support/visit.js";
+import { distinctCulprits, withoutGaps } from "../support/visit.js";
 import { inContainer } from "./container/index.js";
 import { behindWebhook } from "./dependencies/webhook.js";
 import type { Conclusion, Inquiry } from "./facts.js";
@@ -36,6 +36,6 @@ function concluded(finding: Finding, conclusion: Conclusion | undefined): Findin
     blocker: { ...blocker, hint, command, blockedBy, facts, rootCause, change, fix },
     summary: says ? `${summary} ${says}` : summary,
     needs: conclusion.needs ?? finding.needs,
-    culprits: conclusion.culprits ? [...conclusion.culprits, ...culprits] : culprits,
+    culprits: conclusion.culprits ? distinctCulprits([...conclusion.culprits, ...culprits]) : culprits,
   };
 }

@@ -4,6 +4,7 @@ import type { PodFacts } from "../facts.js";
 import type { Memory } from "../../model/memory.js";
 import type { Seconds } from "../../model/values.js";
 import type { BlockerType, Cause, State } from "../../model/vocabulary.js";
+import { culpritText } from "../../text/culprit.js";
 import { adviceFor } from "../advice.js";
 
 /** A type with one of its own causes. */
@@ -47,7 +48,7 @@ export function toFinding(draft: Draft, command: string): Finding {
     estimated: draft.estimated ?? false,
     patientUntil,
     provenUntil,
-    culprits: draft.culprits ?? NONE,
+    culprits: distinctCulprits(draft.culprits ?? NONE),
   };
 }
 
@@ -55,6 +56,11 @@ export function withoutGaps(facts: Blocker["facts"]): Blocker["facts"] {
   const known: Record<string, Blocker["facts"][string]> = {};
   for (const name in facts) if (facts[name] !== undefined) known[name] = facts[name];
   return known;
+}
+
+/** Members are counted for each culprit, so one that is to blame in two ways must not be listed twice. */
+export function distinctCulprits(all: readonly CulpritRef[]): readonly CulpritRef[] {
+  return all.length < 2 ? all : [...new Map(all.map((each) => [culpritText(each), each])).values()];
 }
 
 /** The culprit, or none where its name is not known. */

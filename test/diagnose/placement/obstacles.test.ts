@@ -106,6 +106,13 @@ describe("the nearest node decides", () => {
     });
   });
 
+  test("a node with two obstacles holds its one pod up once", () => {
+    const down = node("a", { cordoned: true, taints: ["node.kubernetes.io/unreachable:NoSchedule"] });
+    const { model, member } = rig([down, refused(cpu("2"), 1, `1 ${TALLY.cordoned}`)]);
+    expect(member("p").blocker?.facts).toMatchObject({ obstacles: "NodeCordoned,NodeDown" });
+    expect(model.culprits({}).culprits).toMatchObject([{ kind: "node", name: "a", members: 1 }]);
+  });
+
   test.each([
     ["node.kubernetes.io/unreachable", "NodeDown", /^Bring a back/],
     ["node.kubernetes.io/disk-pressure", "UntoleratedTaint", /^Do not tolerate/],
