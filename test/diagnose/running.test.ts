@@ -77,6 +77,11 @@ describe("a crash loop", () => {
     ["Exited", ran(1150, 1160, 2), [event("Unhealthy", "Liveness probe failed: refused", 1159)]],
     ["Exited", ran(1000, 1110, 137), [{ ...killing, about: { ...killing.about, container: "other" } }]],
     ["StartError", ran(1000, 1110, 137), [event("FailedPostStartHook", "PostStartHook failed", 1001)]],
+    // The kubelet soon drops a looping pod's Warnings, and later its other events too.
+    ["StartError", ran(1000, 1110, 0), [event("Killing", "FailedPostStartHook", 1001)]],
+    ["StartError", ran(1100, 1110, 137), [event("FailedPostStartHook", "PostStartHook failed", 900)]],
+    ["Exited", ran(1100, 1110, 1), [event("FailedPostStartHook", "PostStartHook failed", 900)]],
+    ["Exited", ran(1000, 1110, 137), [event("FailedPostStartHook", "PostStartHook failed", 900)]],
   ])("is followed to %s", (cause, last, events) => {
     expect(look(crashing(last), { events }).cause).toBe(cause);
   });

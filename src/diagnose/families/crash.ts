@@ -116,9 +116,27 @@ function explainExit(
   }
   if (run.reason === "OOMKilled") return outOfMemory(spec.memoryLimit, pod.spec.podMemoryLimit);
   if (run.reason === "StartError" || run.reason === "ContainerCannotRun") return startFailure(run.message ?? "");
-  const hook = latest(runEvents, ({ reason }) => reason === "FailedPostStartHook");
-  if (hook) return startFailure(hook.message);
-  return probeKill(containerEvents, runEvents, run, spec.startupBudget) ?? exit(run);
+  return (
+    hookFailure(runEvents) ??
+    probeKill(containerEvents, runEvents, run, spec.startupBudget) ??
+    earlierHookFailure(containerEvents, run) ??
+    exit(run)
+  );
+}
+
+/** The kubelet limits Warnings and other events apart, so the one for the kill can outlast the one for the failure. */
+function hookFailure(events: readonly EventRecord[]): ExitExplanation | undefined {
+  const failure = latest(events, ({ reason }) => reason === "FailedPostStartHook");
+  if (failure) return startFailure(failure.message);
+  const isKill = ({ reason, message }: EventRecord): boolean =>
+    reason === "Killing" && message === "FailedPostStartHook";
+  return events.some(isKill) ? startFailure("PostStartHook failed") : undefined;
+}
+
+/** Where this run's events were all dropped, an earlier failure counts if the run was killed as soon as it had begun. */
+function earlierHookFailure(events: readonly EventRecord[], run: Termination): ExitExplanation | undefined {
+  if (!KILL_EXIT_CODES.has(run.exitCode) || lengthOf(run) > 2 * DEFAULT_GRACE_PERIOD) return undefined;
+  return hookFailure(events.filter(({ lastAt }) => lastAt >= (run.startedAt ?? 0) - EVENT_LIFETIME));
 }
 
 function outOfMemory(limit: string | undefined, podLimit: string | undefined): ExitExplanation {
