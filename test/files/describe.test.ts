@@ -240,3 +240,14 @@ describe("what the text does not show proves nothing", () => {
     expect((await look(text)).member.state).toBe("Failed");
   });
 });
+
+test.each(["gated", "unready", "cpu"])("holdup's own Event on %s changes nothing", async (name) => {
+  const own = "Warning  HoldupStuck  1m (x9 over 3h)  holdup  0 of 1 ready. It is stuck.";
+  const without = withEvents(described(name));
+  expect(await look(withEvents(without, own), A_MONTH_ON)).toEqual(await look(without, A_MONTH_ON));
+});
+
+test("an event says that a claim for devices cannot be created", async () => {
+  const row = `Warning  FailedResourceClaimCreation  13s (x15 over 95s)  resource_claim  PodResourceClaim gpu: resource claim template "nope": resourceclaimtemplate.resource.k8s.io "nope" not found`;
+  expect((await look(withEvents(described("no-scheduler"), row))).verdict).toBe("Unschedulable/DeviceClaim");
+});

@@ -87,10 +87,11 @@ function unanswered(visit: Visit, since: Seconds): Draft {
   const { pod, events } = visit;
   const claim = missingDeviceClaim(visit, since);
   // An event about a claim is evidence, where the group and a claim without one are guesses.
-  const likeliest = claim?.message ? claim : (incompleteGroup(pod, since) ?? claim);
-  return (
-    queued(events, since) ?? (pod.described ? unexplainedWait(since) : (likeliest ?? noSchedulerResponse(pod, since)))
-  );
+  const proven = queued(events, since) ?? (claim?.message ? claim : undefined);
+  if (proven) return proven;
+  return pod.described
+    ? unexplainedWait(since)
+    : (incompleteGroup(pod, since) ?? claim ?? noSchedulerResponse(pod, since));
 }
 
 /** YuniKorn emits an event when it queues a pod, and may never say why the pod is still waiting. */

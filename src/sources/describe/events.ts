@@ -1,5 +1,6 @@
 /** The table of events that ends a description. */
 import type { Seconds } from "../../model/values.js";
+import { hasOwnReason } from "../../resources/events.js";
 import type { Raw } from "../../resources/shared/values.js";
 import { ageOf } from "./fields.js";
 
@@ -57,7 +58,10 @@ export function rowsOf(lines: readonly string[]): EventRow[] {
   }
   const last = rows.at(-1)?.more ?? [];
   if (last.includes("")) last.length = last.indexOf("");
-  return rows.map(({ row, more }) => ({ ...row, message: [row.message, ...more].join("\n").trimEnd() }));
+  // holdup's own Events would lengthen a wait, and hide that the cluster's have expired.
+  return rows
+    .filter(({ row }) => !hasOwnReason(row))
+    .map(({ row, more }) => ({ ...row, message: [row.message, ...more].join("\n").trimEnd() }));
 }
 
 export interface Subject {
