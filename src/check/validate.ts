@@ -3,7 +3,7 @@ import { Field, type Scope } from "./field.js";
 import { type Problem, quote, type Report } from "./finding.js";
 import { behind, gateOf } from "./gates.js";
 import { isDirective } from "./merge/strategic.js";
-import { nearest } from "./nearest.js";
+import { nearest } from "../text/nearest.js";
 import { oneOf, required } from "./rules/basics.js";
 import { rulesFor } from "./rules/index.js";
 import { OWNER_FIELDS } from "./rules/metadata.js";

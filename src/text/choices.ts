@@ -1,4 +1,4 @@
-import { closest, distance } from "fastest-levenshtein";
+import { nearest } from "./nearest.js";
 
 const MAX_QUOTED = 80;
 
@@ -9,12 +9,8 @@ export function quoted(text: string): string {
 
 /** What to write in place of a word that is not one of the choices. */
 export function advise(word: string, choices: readonly string[]): string {
-  const lower = choices.map((choice) => choice.toLowerCase());
-  const typed = word.slice(0, MAX_QUOTED).toLowerCase();
-  const nearest = closest(typed, lower);
-  return distance(typed, nearest) <= 2
-    ? `Did you mean ${choices[lower.indexOf(nearest)] ?? nearest}?`
-    : `Use one of: ${choices.join(", ")}.`;
+  const meant = nearest(word, choices);
+  return meant === undefined ? `Use one of: ${choices.join(", ")}.` : `Did you mean ${meant}?`;
 }
 
 /** Finds a word among choices, whatever its case. */

@@ -11,6 +11,8 @@ const NAME = String.raw`[a-z0-9](?:[a-z0-9.-]{0,251}[a-z0-9])?`;
 /** A CronJob's Job ends in the minute for which it was scheduled. */
 const MINUTE = String.raw`-\d{8}`;
 const GENERATED_END = new RegExp(String.raw`(?:${MINUTE})?(?:-\d{1,6})?-${RANDOM}{5}(?![\w-])`, "g");
+/** All that follows its workload's name in the name of a pod, for the built-in kinds. */
+export const POD_NAME_END = new RegExp(String.raw`^-(?:\d+|(?:${RANDOM}{5,10}-|(?:\d+-){1,2})?${RANDOM}{5})$`);
 
 const pattern = (source: string): RegExp => new RegExp(source, "g");
 

@@ -70,7 +70,7 @@ export function filterOf<T>(query: Filter, read: Reader<T>): Test<T> | undefined
     (blocker ?? cause) && ((item) => read.blockers(item).some(isBlocker)),
     reason && ((item) => read.reasons(item).some((each) => reason.includes(each.reason))),
     culprit && ((item) => read.culprits?.(item).some(isAsked) ?? false),
-    isFound && ((item) => isFound(read.namespace(item), read.workload(item).name, read.members?.(item) ?? [])),
+    isFound && ((item) => isFound(read.namespace(item), read.workload(item).name, read.members?.(item))),
   ]);
 }
 

@@ -101,7 +101,20 @@ describe.each(["cluster", "file", "daemon"] as const)("from a %s", (source) => {
     );
   });
 
+  test("a part of a name and a culprit narrow each list", async () => {
+    const { culprits } = await ask("list_culprits");
+    const culprit = `${culprits[0].kind}/${culprits[0].name}`;
+    expect(names((await ask("list_held_up", { q: "WE" })).members)).toEqual(["web"]);
+    expect(names((await ask("list_workloads", { q: "shop/d" })).workloads).sort()).toEqual(["db", "idle"]);
+    expect((await ask("list_held_up", { culprit })).total).toBe(CROWD + 1);
+    expect((await ask("list_incidents", { culprit, q: "cro" })).total).toBe(CROWD);
+  });
+
   test.each([
+    ["list_held_up", { q: "shpo" }, /no name that has "shpo"\. Did you mean shop\?/],
+    ["list_workloads", { q: "idle-7d9f8c6b5-x2x9k" }, /Did you mean idle\?/],
+    ["list_held_up", { workload: "pile" }, /no workload named "pile"\. It sees /],
+    ["list_held_up", { culprit: "node/node-1" }, /no workload held up by "node\/node-1"\. It sees image\//],
     ["list_held_up", { namespace: "crowd,shpo" }, /no workload in namespace "shpo".*Did you mean shop\?/],
     ["list_held_up", { workload: ["idel"] }, /Did you mean idle\?/],
     ["list_held_up", { workload: "idle", namespace: "crowd" }, /no workload named "idle" in namespace crowd/],

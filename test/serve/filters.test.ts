@@ -112,3 +112,19 @@ test("no name is suggested from outside the reader's reach", () => {
     for (const reach of [{ visible: new Set(["shop"]) }, { namespace: ["shop"] }])
       expect(model.nearestName(q, reach)).toBeUndefined();
 });
+
+test.each([
+  ["db-0", true],
+  ["data/DB-12", true],
+  ["pod/db-7d9f8c6b5-x2x9k", true],
+  ["db-29978155-x2x9k", true],
+  ["db-x2x9k", true],
+  ["shop/db-0", false],
+  ["db-proxy", false],
+  ["db-proxy-0", false],
+  ["db-proxy-7d9f8c6b5-x2x9k", false],
+])("where members are not kept, as in an incident, a search for %s finds data/db: %s", (q, isFound) => {
+  const db = { ...WORKLOAD_READER, members: undefined };
+  const [workload] = rig([ready(newPod("db", { namespace: "data" }))]).engine.workloads.all();
+  expect(filterOf({ q }, db)!(workload!)).toBe(isFound);
+});

@@ -1,6 +1,6 @@
 /** Finds the controller's configuration and the pipelines' steps for Buildkite's agent-stack-k8s. */
 import { invalid, quote, type Report, suspect } from "../finding.js";
-import { nearest } from "../nearest.js";
+import { nearest } from "../../text/nearest.js";
 import type { Context, Format, Subject } from "../subject.js";
 import { asLayer, entriesOf, get, itemsOf, keysOf, mapChildren, type Node, textOf, valueOf } from "../tree.js";
 import { goYaml } from "../yaml/scalars.js";

@@ -1,7 +1,7 @@
 /** Kubernetes objects: pods, and whatever holds pod templates. */
 import { Field } from "../field.js";
 import { either, invalid, type Problem, quote, suspect } from "../finding.js";
-import { nearest } from "../nearest.js";
+import { nearest } from "../../text/nearest.js";
 import { required } from "../rules/basics.js";
 import { type Context, type Format, nameOf, type PodSite, type Subject } from "../subject.js";
 import { build, get, itemsOf, type Key, keysOf, type Node, textOf } from "../tree.js";

@@ -1,7 +1,7 @@
 /** Finds `pod_config` and `custom_metadata` in SkyPilot's files, and stacks them in SkyPilot's order. */
 import { invalid, quote, type Report, suspect } from "../finding.js";
 import { mergeOverlay, mergeSkyPilot } from "../merge/skypilot.js";
-import { nearest } from "../nearest.js";
+import { nearest } from "../../text/nearest.js";
 import { asLayer, build, child, descendants, isNull, keysOf, type Node, withKeys } from "../tree.js";
 
 export const CLOUDS = ["kubernetes", "ssh"];

@@ -1,7 +1,7 @@
 /** The small rules that the tables of this folder are made of. */
 import { conflict, type Field, type Rule } from "../field.js";
 import { either, quote } from "../finding.js";
-import { nearest } from "../nearest.js";
+import { nearest } from "../../text/nearest.js";
 
 export const MAX_INT32 = 2 ** 31 - 1;
 

@@ -1,7 +1,7 @@
 /** The pod's own fields, and what its containers must agree on with it and with each other. */
 import { conflict, type Field, type Rule, type Rules } from "../field.js";
 import { either, quote } from "../finding.js";
-import { nearest } from "../nearest.js";
+import { nearest } from "../../text/nearest.js";
 import { at, atMostItems, between, duplicate, each, exactlyOne, forbidden, MAX_INT32, notEmpty } from "./basics.js";
 import { repeats, required, unique, when } from "./basics.js";
 import { dnsLabel, form, ipAddress, listOf, qualifiedName, subdomain } from "./names.js";

@@ -1,7 +1,7 @@
 /** Requests and limits, of containers and of the pod as a whole. */
 import { conflict, type Field, type Rule, type Rules } from "../field.js";
 import { quote } from "../finding.js";
-import { nearest } from "../nearest.js";
+import { nearest } from "../../text/nearest.js";
 import { milliValue } from "../../text/quantity.js";
 import { isNull } from "../tree.js";
 import { at, each, forbidden, repeats, when } from "./basics.js";

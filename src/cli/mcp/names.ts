@@ -1,11 +1,12 @@
 /** A mistyped name matches nothing, which would pass for an all-clear. So it is an error, with the nearest name. */
-import { nearest } from "../../check/nearest.js";
 import { list } from "../../diagnose/support/prose.js";
 import type { Member, Workload } from "../../model/answers.js";
 import { own } from "../../model/objects.js";
 import { kindName } from "../../resources/kind-names.js";
 import { quoted } from "../../text/choices.js";
+import { typoCounter } from "../../text/nearest.js";
 import { parseTarget } from "../../text/target.js";
+import { nearestNameIn } from "../../views/search.js";
 import type { Query } from "../daemon-client.js";
 import { type Arguments, parseFilters, type Route } from "./arguments.js";
 import type { View } from "./view.js";
@@ -76,19 +77,29 @@ const NAME_FILTERS: Readonly<Record<string, NameFilter>> = {
 };
 
 const bare = (name: string): string => name.slice(name.lastIndexOf("/") + 1);
-const letters = (name: string): string => name.split("").sort().join("");
 
 /** Kinds are written in many ways, so of `KIND/NAME` only the name is compared. */
 export function suggest(word: string, known: readonly string[]): string {
   const names = [...new Set(known)];
   const typed = bare(word).toLowerCase();
-  const near = nearest(typed, names.map(bare));
-  // Two swapped letters are too many edits for a short name, and a pod's name goes on from its workload's.
-  const isSwap = (name: string): boolean => name.length === typed.length && letters(name) === letters(typed);
-  const likely = names.filter((name) => bare(name) === near || isSwap(bare(name)));
-  if (near !== typed) likely.push(...names.filter((name) => bare(name).includes(typed) && !likely.includes(name)));
+  const typosIn = typoCounter(typed);
+  const typos = names.map((name) => typosIn(bare(name).toLowerCase(), false));
+  const least = Math.min(...typos);
+  const likely = names.filter((_, at) => typos[at] === least && least < Infinity);
+  // A pod's name goes on from its workload's.
+  if (least > 0) likely.push(...names.filter((name) => bare(name).includes(typed) && !likely.includes(name)));
   if (likely.length > 0) return ` Did you mean ${list(likely, "or")}?`;
   return names.length > 0 ? ` It sees ${list(names, "and", MOST_LISTED)}.` : "";
+}
+
+/** The name that the page would offer. */
+async function suggestForSearch(view: View, scope: Query, q: string): Promise<string | undefined> {
+  const all = [
+    ...(await workloads(view, scope)).map(({ namespace, name }) => ({ namespace, name, members: [] })),
+    ...(await members(view, scope)).map((each) => ({ ...each, name: each.workload.name, members: [each] })),
+  ];
+  const name = nearestNameIn(all, q);
+  return name && ` Did you mean ${name}?`;
 }
 
 function placeOf({ namespace = [] }: Query): string {
@@ -118,7 +129,9 @@ export async function unknownName(view: View, route: Route, filters: Arguments):
     for (const value of new Set(valuesOf(parsed[filter], own(filters, filter)))) {
       if (await exists(filter, value, { ...scope, [filter]: value }, home)) continue;
       const rest = filter === "namespace" ? ": it is empty, does not exist or is not watched" : placeOf(scope);
-      return `holdup sees no ${lack} ${quoted(value)}${rest}.${suggest(value, (await known?.(view, scope)) ?? [])}`;
+      const nearest = filter === "q" ? await suggestForSearch(view, scope, value) : undefined;
+      const advice = nearest ?? suggest(value, (await known?.(view, scope)) ?? []);
+      return `holdup sees no ${lack} ${quoted(value)}${rest}.${advice}`;
     }
   }
   return undefined;
