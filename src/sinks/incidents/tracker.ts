@@ -1,6 +1,7 @@
 import { Subject } from "rxjs";
 import type { Engine } from "../../engine/engine.js";
 import type { MemberTransition, Transition, WorkloadTransition } from "../../engine/transition.js";
+import { advanceCourse, courseAtStart, endingOf, exitOf, withExit } from "../../engine/workloads/incident-ending.js";
 import { GAP } from "../../engine/workloads/spell.js";
 import type { Rollup } from "../../engine/workloads/status.js";
 import { workloadId } from "../../engine/workloads/workload-store.js";
@@ -9,7 +10,6 @@ import type { Seconds } from "../../model/values.js";
 import { isIntendedWait } from "../../model/vocabulary.js";
 import type { IncidentSource } from "../../views/incidents.js";
 import { CoverageLog } from "./coverage.js";
-import { advanceCourse, courseAtStart, endingOf, exitOf, withExit } from "./ending.js";
 import { Meters } from "./meters.js";
 import { closedAt, reachedThresholdAt, rewound, withCosts, withExplanation } from "./record.js";
 import { type IncidentEntry, incidentId, IncidentStore } from "./store.js";

@@ -1,8 +1,8 @@
 /** Tells what ended an incident, from how its members left and what was done to the workload meanwhile. */
 import type { Cache } from "../../cache/cache.js";
-import type { WorkloadEntry } from "../../engine/entries.js";
-import type { MemberSnapshot, MemberTransition } from "../../engine/transition.js";
-import type { Rollup } from "../../engine/workloads/status.js";
+import type { WorkloadEntry } from "../entries.js";
+import type { MemberSnapshot, MemberTransition } from "../transition.js";
+import type { Rollup } from "./status.js";
 import type { Course, IncidentRecord, MemberExit } from "../../model/incident.js";
 import type { Seconds } from "../../model/values.js";
 import type { IncidentEnding } from "../../model/vocabulary.js";
