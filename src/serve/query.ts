@@ -120,7 +120,11 @@ export const MEMBER_PARAMETERS = {
 export const INCIDENT_PARAMETERS = {
   ...SHARED_PARAMETERS,
   culprit,
-  q: single("Any part of the name of its workload or namespace, in any case.", TEXT, parseSearchText),
+  q: single(
+    "Any part of the name of its workload or namespace, in any case, or a pod's whole name.",
+    TEXT,
+    parseSearchText,
+  ),
   stuck: flag("Only those that became stuck, or never did."),
   blocked: flag("Only those that still last, or have ended."),
   since: single("Only those that lasted until this time or later: RFC 3339, or a duration ago.", TEXT, parseTimeBound),

@@ -1,8 +1,5 @@
 /** Tells what ended an incident, from how its members left and what was done to the workload meanwhile. */
 import type { Cache } from "../../cache/cache.js";
-import type { WorkloadEntry } from "../entries.js";
-import type { MemberSnapshot, MemberTransition } from "../transition.js";
-import type { Rollup } from "./status.js";
 import type { Course, IncidentRecord, MemberExit } from "../../model/incident.js";
 import type { Seconds } from "../../model/values.js";
 import type { IncidentEnding } from "../../model/vocabulary.js";
@@ -10,6 +7,9 @@ import { cronJobs } from "../../resources/index.js";
 import type { Controller } from "../../workloads/demand.js";
 import { revisionsOf } from "../../workloads/revisions.js";
 import { isCronJob } from "../../workloads/runs.js";
+import type { WorkloadEntry } from "../entries.js";
+import type { MemberSnapshot, MemberTransition } from "../transition.js";
+import type { Rollup } from "./status.js";
 
 /** Members that cease to be blocked within this many seconds of each other were freed by one deed. */
 const ONE_DEED = 120;
