@@ -7,7 +7,7 @@ import { own } from "../model/objects.js";
 import { parseCulprit } from "../text/culprit.js";
 import { parseSelector } from "../text/selector.js";
 import { parseTarget } from "../text/target.js";
-import { parseTimeBound } from "../text/time.js";
+import { parseTimeBound } from "../text/time-bound.js";
 import { ALL_CAUSES, ALL_REASONS, BLOCKER_TYPES, INCIDENT_ENDINGS, STATES } from "../model/vocabulary.js";
 
 export const DEFAULT_LIMIT = 500;

@@ -1,6 +1,4 @@
-import type { TimeBound } from "../model/history.js";
 import type { Seconds } from "../model/values.js";
-import { quoted } from "./choices.js";
 
 const UNITS: Readonly<Record<string, number>> = { ms: 0.001, s: 1, m: 60, h: 3600, d: 86400 };
 const MAX_DURATION_LENGTH = 64;
@@ -19,17 +17,6 @@ export function parseInstant(text: string): Seconds | undefined {
   const isWhole = /^\d{4}-\d\d-\d\d[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:\d\d)$/i.test(text);
   const at = isWhole ? Date.parse(text) : NaN;
   return at >= 0 ? Math.floor(at / 1000) : undefined;
-}
-
-/** Reads a time, or a duration that counts back from now. */
-export function parseTimeBound(text: string): TimeBound {
-  // In a query, the + before a zone arrives as a space.
-  const [ago, at] = [parseDuration(text), parseInstant(text.replace(/(?<=:\d\d(?:\.\d+)?) (?=\d\d:\d\d$)/, "+"))];
-  if (ago !== undefined) return { ago: Math.round(ago) };
-  if (at !== undefined) return { at };
-  throw new Error(
-    `${quoted(text)} is neither a duration, such as 12h or 7d, nor a time with its zone, such as 2026-03-09T00:35:00Z`,
-  );
 }
 
 /** The two largest units, as kubectl writes ages: `45s`, `7m47s`, `3h5m`, `12d`. */

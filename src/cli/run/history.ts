@@ -5,7 +5,8 @@ import { ALL_REASONS, BLOCKER_TYPES, INCIDENT_ENDINGS } from "../../model/vocabu
 import { renderIncidents } from "../../render/incidents.js";
 import { choose } from "../../text/choices.js";
 import { parseTarget } from "../../text/target.js";
-import { formatTime, parseTimeBound } from "../../text/time.js";
+import { parseTimeBound } from "../../text/time-bound.js";
+import { formatTime } from "../../text/time.js";
 import { openDaemon, type RemoteFlags } from "../daemon-client.js";
 import { type Options, resolveOptions } from "../options.js";
 import { screen, warn } from "../terminal.js";
