@@ -107,6 +107,7 @@ test("a restart forgets nothing", async () => {
 test.each([
   ["as written", (text: string) => Buffer.from(text)],
   ["with a BOM and CRLF", (text: string) => Buffer.from(`\uFEFF${text.replaceAll("\n", "\r\n")}`)],
+  ["in UTF-16", (text: string) => Buffer.from(`\uFEFF${text}`, "utf16le")],
 ])("a file of format version 1 opens whole, %s", async (_, encode) => {
   const { saver, path, warnings } = disk();
   writeFileSync(path, encode(readFileSync(new URL("fixtures/state-version-1.jsonl", import.meta.url), "utf8")));

@@ -25,6 +25,9 @@ const FIRST_LOOK_MS = 120_000;
 /** All but the histograms and the process's own metrics. */
 export const ALL_FAMILIES = [...FAMILIES, ...INCIDENT_FAMILIES];
 
+/** While its answer was being written, and before that had begun. */
+const HUNG_UP: ReadonlySet<unknown> = new Set(["ERR_STREAM_PREMATURE_CLOSE", "ERR_STREAM_UNABLE_TO_PIPE"]);
+
 export interface ScrapeOptions {
   readonly model: ReadModel;
   readonly history: History;
@@ -109,7 +112,7 @@ export function scrapeHandler(options: ScrapeOptions): RequestHandler {
       await pipeline(Readable.from(pieces(snapshot, tail), { highWaterMark: 1 }), response);
     } catch (error) {
       // A scraper that hangs up is no fault of ours.
-      if ((error as NodeJS.ErrnoException).code !== "ERR_STREAM_PREMATURE_CLOSE") throw error;
+      if (!HUNG_UP.has((error as NodeJS.ErrnoException).code)) throw error;
     }
   };
 }

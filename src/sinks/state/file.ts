@@ -4,6 +4,7 @@ import { type FileHandle, open, rename, rm } from "node:fs/promises";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Seconds } from "../../model/values.js";
 import type { SavedItem, SavedState } from "../../engine/saved.js";
+import { decoderFor } from "../../text/encoding.js";
 import { fromStored, toStored } from "./mappers.js";
 
 const FORMAT = "holdup-state";
@@ -49,6 +50,19 @@ function checkHeader({ format, version, cluster, savedAt }: Partial<Header>, our
   return savedAt ?? 0;
 }
 
+/** A copy that was saved for `holdup history` may be in another encoding, as PowerShell's `>` makes it. */
+async function* linesOf(file: FileHandle): AsyncGenerator<string> {
+  let decoder: ReturnType<typeof decoderFor> | undefined;
+  let unfinished = "";
+  for await (const chunk of file.createReadStream({ autoClose: false }) as AsyncIterable<Buffer>) {
+    const lines = (decoder ??= decoderFor(chunk)).decode(chunk, { stream: true }).split(/[\r\n]/);
+    lines[0] = unfinished + (lines[0] ?? "");
+    unfinished = lines.pop() ?? "";
+    yield* lines;
+  }
+  yield unfinished;
+}
+
 async function readLines(file: FileHandle, cluster: string | undefined): Promise<SavedState> {
   const hash = createHash("sha256");
   // zod takes time and memory to load, which a start without a file is spared.
@@ -56,7 +70,7 @@ async function readLines(file: FileHandle, cluster: string | undefined): Promise
   const items: SavedItem[] = [];
   let number = 0;
   let savedAt: Seconds | undefined;
-  for await (const text of file.readLines({ autoClose: false })) {
+  for await (const text of linesOf(file)) {
     const line = text.trim();
     if (line === "") continue;
     const value = parseLine(line, ++number);
