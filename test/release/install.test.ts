@@ -89,9 +89,9 @@ test("a global install straight from git, which npm cannot build, says what work
 describe.each(Object.keys(WAYS))("installed from %s", (way) => {
   const installed = () => installations.get(way)!;
 
-  test("it holds the build and the examples, and no sources or tests", () => {
+  test("it holds the build, the runbook and the examples, and no sources or tests", () => {
     const entries = readdirSync(installed().root).filter((name) => !/^(README|LICENSE|node_modules)/.test(name));
-    expect(entries.sort()).toEqual(["dist", "examples", "package.json"]);
+    expect(entries.sort()).toEqual(["dist", "docs", "examples", "package.json"]);
   });
 
   // Every way installs the same files, so one is enough to try on each Node.
@@ -113,10 +113,11 @@ describe.each(Object.keys(WAYS))("installed from %s", (way) => {
       return /"url":"([^"]+)"/.exec(log)![1]!;
     }
 
-    test("demo serves its recording, the page and metrics", async () => {
+    test("demo serves its recording, the page, the runbook and metrics", async () => {
       const url = await start("demo");
       const text = async (path: string) => (await fetch(url + path)).text();
       expect(await text("/")).toMatch(/This is a demo[^]*\d+ workloads are stuck/);
+      expect(await text("/runbook")).toContain('id="holdupworkloadstuck"');
       expect(await text("/metrics")).toMatch(/^holdup_workload_stuck\{.*\} 1$/m);
     });
 
