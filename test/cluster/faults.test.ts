@@ -284,7 +284,10 @@ test("the daemon that lived through it all has kept its clocks, and counted each
   await eventually(async () => expect(await picture(veteran)).toEqual(await picture(fresh)));
   // After a long outage the node controller may take a pod's readiness away for a moment, so the cluster has the last word.
   const readyAt = 'jsonpath={.status.conditions[?(@.type=="Ready")].lastTransitionTime}';
-  const fine = { blockedSince: null, stateSince: (await inside("get", "pod", "fine", "-o", readyAt)).trim() };
+  const clusters = Date.parse((await inside("get", "pod", "fine", "-o", readyAt)).trim());
+  // holdup dates a change that it watches from its arrival, which can be a moment after the kubelet's own time.
+  const stateSince = expect.toSatisfy((time: string) => Math.abs(Date.parse(time) - clusters) <= 10_000);
+  const fine = { blockedSince: null, stateSince };
   expect(await clocks(veteran)).toMatchObject({ ...veteranAtFirst.clocks, fine });
   const present = Object.values(await byName(fresh, verdict)).filter((each) => each === CLAIMLESS).length;
   const departed = await veteran.json("/members?departed=true&cause=ClaimMissing");

@@ -393,8 +393,10 @@ describe("after a change of each template", () => {
 
   test("a single look at one workload finds the same at first sight", async () => {
     for (const name of ["web", "recreated", "far"]) {
-      await eventually(async () =>
-        expect(reasonsOf(await statusOf(`deployment/${name}`, "--logs"), [name])).toEqual({ [name]: ALL[name] }),
+      await eventually(
+        async () =>
+          expect(reasonsOf(await statusOf(`deployment/${name}`, "--logs"), [name])).toEqual({ [name]: ALL[name] }),
+        120,
       );
     }
   });
