@@ -17,6 +17,7 @@ import type { IncidentsAnswer, Startup } from "../model/history.js";
 import { decodeText } from "../text/encoding.js";
 import { Trust } from "../kube/http/trust.js";
 import { messageOf } from "../model/errors.js";
+import { type Query, queryString } from "../text/query-string.js";
 
 const TIMEOUT_SECONDS = 30;
 
@@ -38,20 +39,10 @@ export type MemberAnswer = Freshness & MemberDetail;
 /** A daemon of an earlier release leaves out `startup`. */
 export type WorkloadAnswer = Freshness & Workload & { readonly startup?: Startup | null };
 
-/** A list repeats its parameter. */
-export type Query = Readonly<Record<string, string | readonly string[] | undefined>>;
-
 interface Reply {
   readonly status: number;
   /** Absent where the body is not JSON. */
   readonly answer?: Readonly<Record<string, unknown>>;
-}
-
-export function queryString(query: Query): string {
-  const search = new URLSearchParams();
-  for (const [name, values = []] of Object.entries(query))
-    for (const value of [values].flat()) if (value) search.append(name, value);
-  return search.toString();
 }
 
 async function readOption(flag: string, path: string | undefined): Promise<string | undefined> {

@@ -1,5 +1,5 @@
 /** Readers of one option's text. Each throws an error that says what to write. */
-import { quoted } from "../text/choices.js";
+import { choose, quoted } from "../text/choices.js";
 import { within } from "../model/errors.js";
 import { parseDuration, parseInstant } from "../text/time.js";
 import type { Address } from "../serve/listen.js";
@@ -49,7 +49,7 @@ export function labelKey(text: string): string {
   return text;
 }
 
-export function instant(text: string): number {
+function instant(text: string): number {
   const at = parseInstant(text);
   if (at === undefined) throw new Error(`${quoted(text)} is not a time with its zone, such as 2026-03-09T00:35:00Z`);
   return at;
@@ -58,4 +58,21 @@ export function instant(text: string): number {
 /** Reads an option that may be unset, and names it in any error. */
 export function named<T>(name: string, text: string | undefined, parse: (text: string) => T): T | undefined {
   return text === undefined ? undefined : within(name, () => parse(text));
+}
+
+/** Reads an option that takes any of these words, with commas between. */
+export function namedWords<T extends string>(
+  name: string,
+  text: string | undefined,
+  choices: readonly T[],
+): T[] | undefined {
+  return named(name, text, (all) => all.split(",").map((each) => choose(each.trim(), choices)));
+}
+
+/** Reads `--now`, which means something only for the file named by `--from`. */
+export function momentOf(now: string | undefined, from: string | undefined): number | undefined {
+  const at = named("--now", now, instant);
+  if (from === undefined && at !== undefined)
+    throw new Error("--now goes with --from: a cluster is always seen as it is now.");
+  return at;
 }

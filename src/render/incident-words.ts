@@ -1,4 +1,5 @@
 /** Phrases about incidents that the table and the page share. */
+import type { Freshness } from "../model/answers.js";
 import type { Incident, IncidentsAnswer } from "../model/history.js";
 import { own } from "../model/objects.js";
 import type { IncidentEnding } from "../model/vocabulary.js";
@@ -20,8 +21,8 @@ export function endingText({ ending }: Pick<Incident, "ending">): string {
   return ending === null ? "ongoing" : (own(ENDINGS, ending) ?? ending);
 }
 
-export function lastedFor({ namespace, startedAt, endedAt }: Incident, answer: IncidentsAnswer): string {
-  return formatDuration(secondsBetween(startedAt, endedAt ?? asOfIn(namespace, answer)));
+export function lastedFor({ namespace, startedAt, endedAt }: Incident, freshness: Freshness): string {
+  return formatDuration(secondsBetween(startedAt, endedAt ?? asOfIn(namespace, freshness)));
 }
 
 const MOST_GAPS = 3;

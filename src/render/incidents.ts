@@ -4,7 +4,7 @@ import { blockerName } from "../model/vocabulary.js";
 import { kindName } from "../resources/kind-names.js";
 import { formatDuration } from "../text/time.js";
 import { coverageCaveats, endingText, lastedFor } from "./incident-words.js";
-import { columnsOf, hang, painter, terminalText, wrap } from "./text.js";
+import { columnsOf, hang, painter, paragraphs, terminalText, wrap } from "./text.js";
 import { caveats, counted, formatCount } from "./words.js";
 
 const HEADING = ["STARTED", "NAMESPACE", "WORKLOAD", "LASTED", "STUCK", "ENDING", "LOST"];
@@ -70,14 +70,11 @@ export function renderIncidents(
     ...hang("  └ ", terminalText(incident.summary), width),
     ...hang("    ", terminalText(causesOf(incident)), width).map((each) => paint(each, "dim")),
   ]);
-  return [
+  return paragraphs([
     caveats(answer)
       .flatMap(prose)
       .map((each) => paint(each, "yellow")),
     rows.length > 0 ? [paint(line(HEADING), "bold"), ...table] : [],
     [...footer(answer), ...coverageCaveats(answer)].flatMap(prose),
-  ]
-    .filter((lines) => lines.length > 0)
-    .map((lines) => `${lines.join("\n")}\n`)
-    .join("\n");
+  ]);
 }

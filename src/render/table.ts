@@ -3,7 +3,7 @@ import type { Freshness, Member, StatusAnswer } from "../model/answers.js";
 import { blockerName } from "../model/vocabulary.js";
 import { adviceLines, sameExplanation } from "./advice.js";
 import { haltedLines } from "./halted.js";
-import { columnsOf, hang, type Paint, painter, type Style, terminalText, wrap } from "./text.js";
+import { columnsOf, hang, type Paint, painter, paragraphs, type Style, terminalText, wrap } from "./text.js";
 import { asOfIn, caveats, counted, formatCount, heldFor, memberName } from "./words.js";
 
 export interface TableOptions {
@@ -58,10 +58,7 @@ export function renderMembers(answer: StatusAnswer, options: TableOptions = {}):
     (answer.haltedWorkloads ?? []).flatMap((each) => haltedLines(each, asOfIn(each.namespace, answer), options)),
     footer(answer, options.hidden ?? 0).flatMap(prose),
   ];
-  return blocks
-    .filter((lines) => lines.length)
-    .map((lines) => `${lines.join("\n")}\n`)
-    .join("\n");
+  return paragraphs(blocks);
 }
 
 /** The heading and the rows alone. */

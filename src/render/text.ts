@@ -27,6 +27,14 @@ export function hang(lead: string, text: string, width: number): string[] {
   return wrap(text, width - lead.length).map((line, index) => (index ? indent : lead) + line);
 }
 
+/** Puts a blank line between those blocks that have any lines, and ends in a newline. */
+export function paragraphs(blocks: readonly (readonly string[])[]): string {
+  return blocks
+    .filter((lines) => lines.length > 0)
+    .map((lines) => `${lines.join("\n")}\n`)
+    .join("\n");
+}
+
 const STYLES = { bold: 1, dim: 2, red: 31, green: 32, yellow: 33 } as const;
 export type Style = keyof typeof STYLES;
 export type Paint = (text: string, style: Style | undefined) => string;

@@ -4,6 +4,7 @@ import type { Request } from "express";
 import { own } from "../model/objects.js";
 import { FILTER_KEYS, type Filters, type Show, SHOWS, VIEWS } from "../render/page/view.js";
 import { choose, quoted } from "../text/choices.js";
+import { culpritText } from "../text/culprit.js";
 import { clamp } from "../text/time.js";
 import {
   INCIDENT_PARAMETERS,
@@ -104,7 +105,7 @@ export function parsePageQuery(request: Request): PageQuery {
     query,
     filters: {
       ...Object.fromEntries(FILTER_KEYS.map((key) => [key, textOf(key)])),
-      culprit: query.culprit?.map(({ kind, name }) => `${kind}/${name}`),
+      culprit: query.culprit?.map(culpritText),
     },
     notes: [...ignored].flatMap((name) => noteOn(name, taken) ?? []).slice(0, MOST_NOTES),
   };

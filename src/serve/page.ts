@@ -13,7 +13,7 @@ import { ICON, STYLE } from "../render/page/style.js";
 import type { Common } from "../render/page/view.js";
 import { forAsker } from "./own-words.js";
 import { type PageQuery, parsePageQuery } from "./page-query.js";
-import { Problem } from "./problem.js";
+import { type Problem, requirePicture } from "./problem.js";
 import { DEFAULT_LIMIT } from "./query.js";
 import { requireVisible, visibleTo, withAccessCaveats } from "./visibility.js";
 
@@ -79,9 +79,7 @@ export function pageRoutes(sources: Sources, notice?: string): Router {
     const asked = parsePageQuery(request);
     const reach = { namespace: asked.query.namespace, visible: visibleTo(response) };
     requireVisible(response, reach.namespace);
-    const reason = model.waitingFor(reach);
-    if (reason !== undefined)
-      throw new Problem(503, `holdup has no picture of this namespace yet. ${reason}`, { "Retry-After": "2" });
+    requirePicture(model, reach);
     const common = {
       notices: [...(notice ? [notice] : []), ...asked.notes],
       freshness: withAccessCaveats(response, model.freshness(reach)),

@@ -1,6 +1,6 @@
 import { STATUS_CODES } from "node:http";
 import type { ErrorRequestHandler, Request, Response } from "express";
-import { QueryError } from "../model/queries.js";
+import { QueryError, type Reach, type ReadModel } from "../model/queries.js";
 
 /** An answer in `application/problem+json`. Its message says what to change. */
 export class Problem extends Error {
@@ -15,6 +15,13 @@ export class Problem extends Error {
 
 export function tooBusy(): Problem {
   return new Problem(429, "Too many requests are waiting. Try again shortly.", { "Retry-After": "1" });
+}
+
+/** An empty answer about namespaces that have never been listed would pass for an all-clear. */
+export function requirePicture(model: ReadModel, reach: Reach): void {
+  const reason = model.waitingFor(reach);
+  if (reason !== undefined)
+    throw new Problem(503, `holdup has no picture of this namespace yet. ${reason}`, { "Retry-After": "2" });
 }
 
 function asProblem(error: unknown): Problem | undefined {

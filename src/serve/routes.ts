@@ -4,7 +4,7 @@ import type { History } from "../model/history.js";
 import type { ReadModel } from "../model/queries.js";
 import { renderMembers } from "../render/table.js";
 import { forAsker } from "./own-words.js";
-import { Problem } from "./problem.js";
+import { Problem, requirePicture } from "./problem.js";
 import {
   CULPRIT_PARAMETERS,
   DEFAULT_LIMIT,
@@ -28,9 +28,7 @@ export function dataRoutes(model: ReadModel, history: History): Router {
   ): Query & { limit: number } {
     requireVisible(response, query.namespace);
     const whole = { limit: DEFAULT_LIMIT, ...query, visible: visibleTo(response) };
-    const reason = model.waitingFor(whole);
-    if (reason !== undefined)
-      throw new Problem(503, `holdup has no picture of this namespace yet. ${reason}`, { "Retry-After": "2" });
+    requirePicture(model, whole);
     return whole;
   }
 

@@ -6,7 +6,7 @@ import type { Tokens } from "marked";
 
 const SOURCE = new URL("../../docs/alerts.md", import.meta.url);
 
-/** It is in the page, since the other assets need a token and a ready daemon. On a phone, a table's rows are stacked. */
+/** It is in the page, which so needs no second request. On a phone, a table's rows are stacked. */
 const STYLE = `
 :root { color-scheme: light dark; --line: #8886; --inset: #8882; }
 body { max-width: 52rem; margin: auto; padding: 1rem 1rem 60vh; font: 1rem/1.5 system-ui, sans-serif; overflow-wrap: break-word; }

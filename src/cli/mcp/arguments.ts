@@ -10,7 +10,8 @@ import {
   WORKLOAD_PARAMETERS,
 } from "../../serve/query.js";
 import { advise, quoted } from "../../text/choices.js";
-import { type Answers, type Query, queryString } from "../daemon-client.js";
+import { type Query, queryString } from "../../text/query-string.js";
+import type { Answers } from "../daemon-client.js";
 
 /** A blocked member takes about 1.5 kB, so these keep an answer to about 15 kB and 150 kB. */
 export const DEFAULT_ROWS = 10;

@@ -1,7 +1,9 @@
 /** The HTTP API's answers, from a pipeline in this process. */
 import type { Reach } from "../../model/queries.js";
 import type { Pipeline } from "../../pipeline.js";
-import type { Answers, DaemonClient, Query } from "../daemon-client.js";
+import { requirePicture } from "../../serve/problem.js";
+import type { Query } from "../../text/query-string.js";
+import type { Answers, DaemonClient } from "../daemon-client.js";
 import type { Options } from "../options.js";
 import { parseFilters } from "./arguments.js";
 
@@ -9,8 +11,7 @@ type Lists = { readonly [Route in keyof Answers]: (query: Query) => Answers[Rout
 
 export function answersOf({ model, history }: Pick<Pipeline, "model" | "history">): DaemonClient {
   function seen<Asked extends Reach>(asked: Asked): Asked {
-    const reason = model.waitingFor(asked);
-    if (reason !== undefined) throw new Error(`holdup has no picture of this namespace yet. ${reason}`);
+    requirePicture(model, asked);
     return asked;
   }
   const lists: Lists = {

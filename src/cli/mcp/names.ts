@@ -7,7 +7,8 @@ import { quoted } from "../../text/choices.js";
 import { typoCounter } from "../../text/nearest.js";
 import { parseTarget } from "../../text/target.js";
 import { nearestNameIn } from "../../views/search.js";
-import type { Query } from "../daemon-client.js";
+import { culpritText } from "../../text/culprit.js";
+import type { Query } from "../../text/query-string.js";
 import { type Arguments, parseFilters, type Route } from "./arguments.js";
 import type { View } from "./view.js";
 
@@ -70,9 +71,7 @@ const NAME_FILTERS: Readonly<Record<string, NameFilter>> = {
     lack: "workload held up by",
     route: "workloads",
     known: async (view, scope) =>
-      (await view.list("culprits", { ...scope, limit: MOST_ROWS })).culprits.map(({ kind, namespace, name }) =>
-        [kind, namespace, name].filter(Boolean).join("/"),
-      ),
+      (await view.list("culprits", { ...scope, limit: MOST_ROWS })).culprits.map(culpritText),
   },
 };
 

@@ -3,14 +3,13 @@ import { messageOf } from "../../model/errors.js";
 import type { Incident, IncidentQuery, IncidentsAnswer, TimeBound } from "../../model/history.js";
 import { ALL_REASONS, BLOCKER_TYPES, INCIDENT_ENDINGS } from "../../model/vocabulary.js";
 import { renderIncidents } from "../../render/incidents.js";
-import { choose } from "../../text/choices.js";
 import { parseTarget } from "../../text/target.js";
 import { parseTimeBound } from "../../text/time-bound.js";
 import { formatTime } from "../../text/time.js";
 import { openDaemon, type RemoteFlags } from "../daemon-client.js";
 import { type Options, resolveOptions } from "../options.js";
 import { screen, warn } from "../terminal.js";
-import { named, wholeNumber } from "../values.js";
+import { named, namedWords, wholeNumber } from "../values.js";
 
 const LOCAL_DAEMON = "http://127.0.0.1:9464";
 const TABLE_ROWS = 50;
@@ -27,10 +26,6 @@ interface HistoryFlags extends Partial<RemoteFlags> {
   readonly output: "table" | "json";
 }
 
-function words<T extends string>(flag: string, text: string | undefined, choices: readonly T[]): T[] | undefined {
-  return named(flag, text, (all) => all.split(",").map((each) => choose(each.trim(), choices)));
-}
-
 function queryOf(typed: string | undefined, flags: HistoryFlags, { namespace }: Options): IncidentQuery {
   const target = typed === undefined ? undefined : parseTarget(typed);
   const limit = named("--limit", flags.limit, wholeNumber) ?? (flags.output === "table" ? TABLE_ROWS : undefined);
@@ -42,9 +37,9 @@ function queryOf(typed: string | undefined, flags: HistoryFlags, { namespace }: 
     since: named("--since", flags.since, parseTimeBound),
     until: named("--until", flags.until, parseTimeBound),
     stuck: flags.stuck,
-    blocker: words("--blocker", flags.blocker, BLOCKER_TYPES),
-    reason: words("--reason", flags.reason, ALL_REASONS),
-    ending: words("--ending", flags.ending, INCIDENT_ENDINGS),
+    blocker: namedWords("--blocker", flags.blocker, BLOCKER_TYPES),
+    reason: namedWords("--reason", flags.reason, ALL_REASONS),
+    ending: namedWords("--ending", flags.ending, INCIDENT_ENDINGS),
     limit,
   };
 }

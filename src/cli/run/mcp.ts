@@ -9,7 +9,7 @@ import { createServer } from "../mcp/server.js";
 import type { Source } from "../mcp/view.js";
 import { type Options, resolveOptions } from "../options.js";
 import { stopSignal, warn } from "../terminal.js";
-import { duration, instant, named } from "../values.js";
+import { duration, momentOf } from "../values.js";
 
 interface McpFlags extends Partial<RemoteFlags> {
   readonly now?: string;
@@ -54,14 +54,13 @@ function openSource(command: Command, options: Options): Source {
     return daemonSource({ ...flags, url: flags.url }, options.namespace, seconds);
   }
   refuseDaemonFlags(command);
-  const now = named("--now", flags.now, instant);
   const { from } = options;
+  const now = momentOf(flags.now, from);
   if (from !== undefined) {
     if (isStandardInput(from))
       throw new Error("--from cannot be standard input, which carries the protocol. Save it to a file.");
     return whileLoading(import("../mcp/file.js").then(({ fileSource }) => fileSource(from, options, now, seconds)));
   }
-  if (now !== undefined) throw new Error("--now goes with --from: a cluster is always seen as it is now.");
   return whileLoading(
     import("../mcp/cluster.js").then(
       ({ ClusterWatcher }) => new ClusterWatcher(options, !flags.allNamespaces, seconds),

@@ -4,7 +4,6 @@ import type { Command } from "commander";
 import { filter, switchMap } from "rxjs";
 import type { StatusAnswer } from "../../model/answers.js";
 import type { ReadModel } from "../../model/queries.js";
-import { choose } from "../../text/choices.js";
 import { parseTarget } from "../../text/target.js";
 import { type Target } from "../../model/queries.js";
 import { ALL_REASONS, needsAttention } from "../../model/vocabulary.js";
@@ -14,7 +13,7 @@ import { refuseDaemonFlags } from "../flags.js";
 import { type Options, resolveOptions } from "../options.js";
 import { type Narrowing, openRemote } from "../remote.js";
 import { screen, warn } from "../terminal.js";
-import { instant, named } from "../values.js";
+import { momentOf, namedWords } from "../values.js";
 
 interface StatusFlags extends Partial<RemoteFlags> {
   readonly now?: string;
@@ -76,9 +75,7 @@ async function openView(command: Command, options: Options, target: Target | und
   const flags = command.opts<StatusFlags>();
   if (flags.url !== undefined) return openRemote({ ...flags, url: flags.url }, options);
   refuseDaemonFlags(command);
-  const now = named("--now", flags.now, instant);
-  if (options.from === undefined && now !== undefined)
-    throw new Error("--now goes with --from: a cluster is always seen as it is now.");
+  const now = momentOf(flags.now, options.from);
   const { model, ...limits } = await (options.from === undefined
     ? lookAtCluster(options, target?.name, !flags.allNamespaces)
     : lookAtFile(options.from, options, now));
@@ -91,9 +88,7 @@ async function openView(command: Command, options: Options, target: Target | und
 /** A misspelt target is an error, since "no members" would pass for an all-clear. */
 async function look(typed: string | undefined, command: Command): Promise<Answer> {
   const target = typed === undefined ? undefined : parseTarget(typed);
-  const reason = named("--reason", command.opts<StatusFlags>().reason?.join(), (text) =>
-    text.split(",").map((each) => choose(each.trim(), ALL_REASONS)),
-  );
+  const reason = namedWords("--reason", command.opts<StatusFlags>().reason?.join(), ALL_REASONS);
   const options = await resolveOptions(command);
   const view = await openView(command, options, target);
   const answer = await view.members({ target, reason });

@@ -1,16 +1,16 @@
 /** Asks the history for what the page shows of the past. */
-import type { History, IncidentQuery, TimeBound } from "../../model/history.js";
+import type { History, IncidentQuery } from "../../model/history.js";
 import type { CulpritName, Filter, Reach } from "../../model/queries.js";
 import { formatTime } from "../../text/time.js";
-import type { IncidentsView, Recent, Show } from "./view.js";
+import { culpritText } from "../../text/culprit.js";
+import { parseTimeBound } from "../../text/time-bound.js";
+import { DEFAULT_PERIOD, type IncidentsView, type Recent, type Show } from "./view.js";
 
 const INCIDENTS = 50;
 const RECENT = 5;
-/** The same as `DEFAULT_PERIOD`. */
-const WEEK: TimeBound = { ago: 7 * 86400 };
 
 export function gatherIncidents(history: History, asked: IncidentQuery, show: Show = "stuck"): IncidentsView {
-  const query = { since: WEEK, ...asked };
+  const query = { since: parseTimeBound(DEFAULT_PERIOD), ...asked };
   const stuckOnly = query.stuck ?? show !== "all";
   const answer = history.incidents({ ...query, stuck: stuckOnly || query.stuck, limit: INCIDENTS });
   return {
@@ -31,6 +31,6 @@ export function incidentsOfWorkload(history: History, { namespace, kind, workloa
 
 export function incidentsOfCulprits(history: History, culprit: readonly CulpritName[], reach: Reach): Recent {
   const { incidents, total, completeSince } = history.incidents({ ...reach, culprit, limit: RECENT });
-  const filters = { namespace: reach.namespace?.join(), culprit: culprit.map(({ kind, name }) => `${kind}/${name}`) };
+  const filters = { namespace: reach.namespace?.join(), culprit: culprit.map(culpritText) };
   return { heading: "Recent incidents behind it", incidents, total, completeSince, filters };
 }

@@ -3,7 +3,7 @@ import type { Incident } from "../../model/history.js";
 import { blockerName } from "../../model/vocabulary.js";
 import { kindName } from "../../resources/kind-names.js";
 import { formatDuration } from "../../text/time.js";
-import { endingText } from "../incident-words.js";
+import { endingText, lastedFor } from "../incident-words.js";
 import { asOfIn, formatCount, secondsBetween } from "../words.js";
 import { type Content, html, type Html } from "./html.js";
 import { incidentsHref, segments, workloadHref } from "./links.js";
@@ -23,7 +23,7 @@ export function incidentCard(incident: Incident, { filters, freshness }: Common)
   const past = { ...filters, view: "incidents" };
   // A chip must find the incident that it stands on.
   const show = !stuckAt || (filters.view === "incidents" && filters.show === "all") ? "all" : undefined;
-  const lasted = formatDuration(secondsBetween(startedAt, endedAt ?? asOf));
+  const lasted = lastedFor(incident, freshness);
   const chips: Content = [
     incident.blockers.map((each) => chip(blockerName(each), past, { blocker: each.type, cause: each.cause, show })),
     incident.rootCauses.map(({ reason }) => chip(reason, past, { reason, show })),

@@ -1,18 +1,14 @@
 /** The page's addresses. Every view is at `/`, so that relative links work behind a path prefix such as kubectl proxy's. */
 import type { WorkloadRef } from "../../model/answers.js";
 import { kindName } from "../../resources/kind-names.js";
+import { type Query, queryString } from "../../text/query-string.js";
 import { terminalText } from "../text.js";
 import type { Filters } from "./view.js";
 
-export function href(
-  path: string,
-  query: Readonly<Record<string, string | readonly string[] | undefined>> = {},
-): string {
-  const search = new URLSearchParams();
-  for (const [key, values = []] of Object.entries(query))
-    for (const value of [values].flat()) if (value) search.append(key, value);
+export function href(path: string, query: Query = {}): string {
+  const search = queryString(query);
   // A slash needs no escape in a query, and an address that is sent to a colleague reads better without.
-  return `./${path}${search.size ? `?${search.toString().replaceAll("%2F", "/")}` : ""}`;
+  return `./${path}${search && `?${search.replaceAll("%2F", "/")}`}`;
 }
 
 export function onlyWorkload(namespace: string, workload: WorkloadRef): Filters {
