@@ -1,5 +1,6 @@
 /** A workload's usual time in each step of start-up, beside that of its present pod. */
 import type { MemberEntry } from "../engine/entries.js";
+import type { Entry } from "../engine/members/timeline.js";
 import type { ByState } from "../model/answers.js";
 import type { Startup, StartupStep } from "../model/history.js";
 import type { StartupSample } from "../model/incident.js";
@@ -16,38 +17,32 @@ const SEEN_FROM_BIRTH = 5;
 /** A step is slower than usual when it has taken more than this many times as long, and this many seconds more. */
 const SLOWER = { times: 2, seconds: 10 };
 
-/** Its steps until it was first ready, or else until `now`. */
-function sampleOf({ timeline, pod, firstSeenAt }: MemberEntry, now: Seconds): StartupSample {
+/** `entries` are the steps of its start-up, the last of which lasted until `end`. */
+function sampleOf({ timeline, pod, firstSeenAt }: MemberEntry, entries: readonly Entry[], end: Seconds): StartupSample {
   const seconds: Partial<Record<State, number>> = { ...timeline.older };
-  const entries = timeline.entries();
-  for (const [index, { state, at }] of entries.entries()) {
-    if (state === "Ready") break;
-    seconds[state] = (seconds[state] ?? 0) + Math.max(0, (entries[index + 1]?.at ?? now) - at);
-  }
+  for (const [index, { state, at }] of entries.entries())
+    seconds[state] = (seconds[state] ?? 0) + Math.max(0, (entries[index + 1]?.at ?? end) - at);
   const createdAt = pod?.createdAt ?? 0;
   const hidesPull = seconds.PullingImage === undefined && createdAt < firstSeenAt - SEEN_FROM_BIRTH;
   return hidesPull ? { createdAt, seconds, hidesPull } : { createdAt, seconds };
 }
 
-/** Undefined unless the pod's whole way to being ready is known without a guess. */
-function finishedSampleOf(member: MemberEntry): StartupSample | undefined {
+/** Undefined unless the pod's whole way to being ready is known without a guess, and has none of the blockers `unless`. */
+function finishedSampleOf(member: MemberEntry, unless: readonly BlockerType[] = []): StartupSample | undefined {
   const { pod, timeline, estimated, wasReady } = member;
-  const isKnown = pod && wasReady && !estimated && !timeline.older;
-  return isKnown && timeline.entries().some(({ state }) => state === "Ready") ? sampleOf(member, 0) : undefined;
+  if (!pod || !wasReady || estimated || timeline.older) return undefined;
+  const entries = timeline.entries();
+  const ready = entries.find(({ state }) => state === "Ready");
+  if (!ready) return undefined;
+  const before = entries.slice(0, entries.indexOf(ready));
+  return before.some(({ blocker }) => blocker && unless.includes(blocker.type))
+    ? undefined
+    : sampleOf(member, before, ready.at);
 }
 
 /** A pod that had to wait for a mend says nothing of the usual time. One that was merely slow, or queued, does. */
 export function usualSampleOf(member: MemberEntry): StartupSample | undefined {
-  const entries = member.timeline.entries();
-  const untilReady = entries.slice(
-    0,
-    Math.max(
-      0,
-      entries.findIndex(({ state }) => state === "Ready"),
-    ),
-  );
-  const hadFault = untilReady.some(({ blocker }) => blocker && FAULTS.includes(blocker.type));
-  return hadFault ? undefined : finishedSampleOf(member);
+  return finishedSampleOf(member, FAULTS);
 }
 
 function median(values: readonly number[]): number {
@@ -94,7 +89,7 @@ export function startupOf(
     ({ wasReady, timeline: { state } }) => !wasReady && state !== "Terminating" && !isFinished(state),
   );
   const member = starting ?? newestFirst[0];
-  const present = member && (starting ? sampleOf(member, now) : finishedSampleOf(member));
+  const present = member && (starting ? sampleOf(member, member.timeline.entries(), now) : finishedSampleOf(member));
   const standing: StartupSample[] = [];
   for (const each of newestFirst) {
     const sample = present && each === member ? undefined : usualSampleOf(each);

@@ -72,3 +72,8 @@ export function revisionsOf(controllers: readonly Controller[], pods: () => PodR
     earlier: each.flatMap(({ earlier }) => earlier),
   };
 }
+
+/** The mark alone needs no pods, of which a DaemonSet has thousands. */
+export function revisionMarkOf(controllers: readonly Controller[]): string {
+  return revisionsOf(controllers, () => []).mark;
+}

@@ -5,7 +5,7 @@ import type { Seconds } from "../../model/values.js";
 import type { IncidentEnding } from "../../model/vocabulary.js";
 import { cronJobs } from "../../resources/index.js";
 import type { Controller } from "../../workloads/demand.js";
-import { revisionsOf } from "../../workloads/revisions.js";
+import { revisionMarkOf, revisionsOf } from "../../workloads/revisions.js";
 import { isCronJob } from "../../workloads/runs.js";
 import type { WorkloadEntry } from "../entries.js";
 import type { MemberSnapshot, MemberTransition } from "../transition.js";
@@ -36,7 +36,7 @@ export function advanceCourse(
   { desired }: Rollup,
   { now, blockedUntil }: { readonly now: Seconds; readonly blockedUntil: Seconds },
 ): Course {
-  const revision = revisionsIn(workload).mark || course.revision;
+  const revision = revisionMarkOf([...workload.controllers.values()]) || course.revision;
   const hasShrunk = desired < course.desired && now <= blockedUntil + WATCH_SKEW;
   return {
     ...course,
