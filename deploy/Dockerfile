@@ -13,6 +13,7 @@ WORKDIR /app
 COPY package.json package-lock.json ./
 RUN npm ci --include=dev --ignore-scripts
 COPY tsconfig.json ./
+COPY .ci/build.mjs .ci/
 COPY src src
 RUN npm run build && mkdir /links && ln -s /app/dist/cli/main.js /links/holdup
 

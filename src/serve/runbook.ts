@@ -3,8 +3,9 @@ import { createHash } from "node:crypto";
 import { readFile } from "node:fs/promises";
 import type { RequestHandler } from "express";
 import type { Tokens } from "marked";
+import { packageFile } from "../text/package-file.js";
 
-const SOURCE = new URL("../../docs/alerts.md", import.meta.url);
+const SOURCE = packageFile("docs/alerts.md");
 
 /** It is in the page, which so needs no second request. On a phone, a table's rows are stacked. */
 const STYLE = `

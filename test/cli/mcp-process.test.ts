@@ -69,9 +69,10 @@ test.each([
 
 test("no other command loads the SDK", async () => {
   const module = (code: string) => `data:text/javascript,${encodeURIComponent(code)}`;
-  const hook = module(`export function resolve(name, context, next) {
-    if (name.startsWith("@modelcontextprotocol/")) throw new Error("The SDK was loaded.");
-    return next(name, context);
+  const hook = module(`export async function load(url, context, next) {
+    const loaded = await next(url, context);
+    if (String(loaded.source).includes("notifications/initialized")) throw new Error("The SDK was loaded.");
+    return loaded;
   }`);
   const env = { NODE_OPTIONS: `--import=${module(`(await import("node:module")).register("${hook}")`)}` };
   const [other, own] = await Promise.all([

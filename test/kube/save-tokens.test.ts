@@ -83,11 +83,12 @@ test("a symbolic link stays one", async () => {
 /** Saves in a process of its own, which `limit` has restricted, and gives its standard error. */
 function saveLimited(file: string, limit: string): string {
   const user = { name: "jo", file, authProvider: { config: CONFIG } };
-  const script = `import { saveTokens } from "./dist/kube/auth/save-tokens.js";
-    import "./dist/kube/auth/edit-tokens.js";
+  const script = `import { saveTokens } from "./src/kube/auth/save-tokens.ts";
+    import "./src/kube/auth/edit-tokens.ts";
     ${limit};
     await saveTokens(${JSON.stringify(user)}, ${JSON.stringify(RENEWED)});`;
-  return spawnSync(process.execPath, ["--input-type=module", "-e", script], { encoding: "utf8" }).stderr;
+  return spawnSync(process.execPath, ["--import=tsx", "--input-type=module", "-e", script], { encoding: "utf8" })
+    .stderr;
 }
 
 test("a read-only kubeconfig is left alone, and unlocked", async () => {

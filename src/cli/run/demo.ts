@@ -5,8 +5,9 @@ import { runDaemon } from "../daemon.js";
 import { openFile } from "../from-file.js";
 import { createLogger, warnerOf } from "../log.js";
 import { resolveOptions } from "../options.js";
+import { packageFile } from "../../text/package-file.js";
 
-const RECORDING = fileURLToPath(new URL("../../../examples/zoo.jsonl.gz", import.meta.url));
+const RECORDING = fileURLToPath(packageFile("examples/zoo.jsonl.gz"));
 /** The replay opens this long before the recording's end, when its members are already stuck. */
 const LIVE_SECONDS = 90;
 const NOTICE = "This is a demo: a replay of a recorded cluster, not yours.";

@@ -115,7 +115,7 @@ function execInfo({ cluster }: Target, config: ExecConfig, ca: string | undefine
 
 /** kubectl takes YAML as well as JSON. No error quotes the output, which may hold a token. */
 async function issuedBy(output: string): Promise<Issued> {
-  const document = (await import("yaml")).parseDocument(output, { uniqueKeys: false });
+  const document = (await import("./yaml.js")).parseDocument(output, { uniqueKeys: false });
   const { status } = fields(document.errors.length === 0 && document.toJS());
   if (!status) throw new Error("it did not print an ExecCredential");
   const [token, cert, key, expiry] = ["token", "clientCertificateData", "clientKeyData", "expirationTimestamp"].map(

@@ -148,7 +148,7 @@ export const isTrue = (value: unknown): boolean => value === true || (isText(val
 
 /** In `config` numbers and `!!binary` values have become text. In `typed` they have not. */
 async function parseFile(file: string): Promise<Record<"config" | "typed", Readonly<Record<string, unknown>>>> {
-  const { parseDocument } = await import("yaml");
+  const { parseDocument } = await import("./yaml.js");
   let config: unknown, typed: unknown;
   try {
     // Go's YAML takes a repeated key, and an unquoted name made of digits as text.
