@@ -54,10 +54,13 @@ export default defineConfig(
   layers,
   { files: ["test/**"], rules: { "@typescript-eslint/no-non-null-assertion": "off" } },
   {
-    files: ["**/*.mjs"],
+    files: ["**/*.mjs", "**/*.cjs"],
     languageOptions: {
       globals: Object.fromEntries(
-        ["process", "Buffer", "URL", "fetch", "console", "structuredClone"].map((name) => [name, "readonly"]),
+        ["process", "Buffer", "URL", "fetch", "console", "performance", "setInterval", "clearInterval"].map((name) => [
+          name,
+          "readonly",
+        ]),
       ),
     },
   },

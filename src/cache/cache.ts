@@ -4,6 +4,7 @@ import { hasOwnReason } from "../resources/events.js";
 import { findResource, type Resource } from "../resources/index.js";
 import type { EventRecord } from "../resources/records.js";
 import { reportsRefusedPods } from "../text/refusals.js";
+import { compact } from "./compact.js";
 import type { Delta, ObjectDelta } from "./delta.js";
 import { EventStore, hasMovedPast } from "./event-store.js";
 import { familyOf, Preemptions } from "./preemptions.js";
@@ -49,7 +50,7 @@ export class Cache {
     switch (change.type) {
       case "put":
         if (change.record.type === "event") return this.addEvent(change.record);
-        return this.pruneEvents(recordStore.put(change.resource, change.record));
+        return this.pruneEvents(recordStore.put(change.resource, compact(change.record)));
       case "delete":
         return this.pruneEvents(recordStore.delete(change.resource, change));
       case "synced":

@@ -3,9 +3,9 @@ import type { Cache } from "../cache/cache.js";
 import type { Delta, EventDelta, HealthDelta, ObjectDelta } from "../cache/delta.js";
 import type { WorkloadRef } from "../model/answers.js";
 import { equal } from "../model/equal.js";
-import type { Seconds } from "../model/values.js";
+import type { Identity, Seconds } from "../model/values.js";
 import { isFinished } from "../model/vocabulary.js";
-import { nodes, ON_DEMAND, otherPods } from "../resources/index.js";
+import { nodes, ON_DEMAND, otherPods, pods } from "../resources/index.js";
 import type { PodRecord } from "../resources/records.js";
 import { BackendIndex } from "./backends.js";
 import { Clock } from "./clock.js";
@@ -33,6 +33,10 @@ const TURN = 400;
 const BLOCKED_COST = 4;
 const WORKLOAD_COST = 4;
 const NOTHING: readonly Transition[] = [];
+
+function* tasksOf(records: Iterable<Identity>): Generator<Task, undefined> {
+  for (const { uid, namespace, name } of records) yield { id: uid, namespace, name };
+}
 
 export interface EngineOptions {
   readonly settings: Settings;
@@ -91,6 +95,13 @@ export class Engine {
     this.workloadReconciler = new WorkloadReconciler(context, this.workloads, this.desiredStates, this.inbox);
   }
 
+  /** Whether some diagnosis depends on the pods of another namespace than its member's. */
+  get looksAcrossNamespaces(): boolean {
+    return [this.podDependencies, this.workloadDependencies].some((dependencies) =>
+      [topics.otherNamespace, topics.occupancy].some((topic) => dependencies.readersOf(topic).length > 0),
+    );
+  }
+
   /** Gives the transitions that follow at once. Most of the work waits for `work`. */
   apply(delta: Delta): readonly Transition[] {
     if (delta.type === "object") this.objectChanged(delta);
@@ -136,6 +147,7 @@ export class Engine {
 
   private start(): void {
     this.synced = true;
+    this.podQueue.pushLazily(tasksOf(this.cache.records.all({ resource: pods.resource, namespace: "" })));
     for (const { namespace, ref, status } of this.restored.workloads(this.clock.now())) {
       const workload = this.workloads.getOrCreate(namespace, ref);
       this.workloads.update(workload, status);
@@ -188,6 +200,8 @@ export class Engine {
 
   /** A pod's own change is reconciled at once, so that a blocker is counted however short it is. */
   private podChanged({ uid, namespace, name, node }: PodRecord): void {
+    // `start` queues all that are there by then.
+    if (!this.synced) return;
     const task = { id: uid, namespace, name };
     const mustWait = this.clock.readyAt === undefined || (node === undefined && this.occupancy.isPreparing());
     if (mustWait) this.podQueue.push(task);

@@ -76,6 +76,8 @@ export class WorkloadEntry implements Ranked {
   readonly members = new Set<MemberEntry>();
   /** The few members that others wait for, such as a Ray head. */
   leaders = NO_LEADERS;
+  /** Set only while all its members are shown and have these very labels. The reconciler sets it, and this store clears it. */
+  memberLabels: Labels | undefined = undefined;
 
   // Written by the `OwnerIndex`.
   readonly controllers = new Map<string, Controller>();

@@ -30,7 +30,7 @@ type Excerpt<Type> = Extract<ExcerptRecord, { type: Type }>;
 
 export class EvidenceLister extends Lister implements Lookups {
   wants?: Want[];
-  reads?: Omit<Read, "urgent">[];
+  reads?: Read[];
 
   constructor(
     protected readonly context: Context,
@@ -90,11 +90,13 @@ export class EvidenceLister extends Lister implements Lookups {
   }
 
   hasPods(namespace: string): boolean {
+    if (namespace !== this.namespace) this.note(topics.otherNamespace);
     return this.context.cache.records.hasAny(pods.resource, namespace);
   }
 
   /** A dump has no lists that are known to be whole. It is taken to hold all of a namespace's Services if it has one. */
   seesServices(namespace: string): boolean {
+    if (namespace !== this.namespace) this.note(topics.otherNamespace);
     const { health, records } = this.context.cache;
     if (!health.isWatched) return records.hasAny(services.resource, namespace);
     if (!health.wasListed(pods.resource, namespace) || !health.isTrusted(pods.resource, namespace)) return false;
@@ -145,9 +147,19 @@ export class EvidenceLister extends Lister implements Lookups {
   }
 
   private read<Type extends Read["type"]>(read: Omit<Read, "urgent"> & { type: Type }): Excerpt<Type> | undefined {
-    const { type, namespace, name } = read;
+    const { type, namespace, name, from, version, container, run } = read;
+    // One literal with every field. V8 would give each spread that gains a field a shape of its own, twice its size.
     if (!this.reads?.some((each) => each.type === type && each.name === name))
-      (this.reads ??= []).push({ ...read, name: shareText(name) });
+      (this.reads ??= []).push({
+        type,
+        namespace,
+        name: shareText(name),
+        from,
+        version,
+        container,
+        run,
+        urgent: false,
+      });
     return this.excerpt(type, namespace, name);
   }
 

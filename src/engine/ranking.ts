@@ -82,21 +82,24 @@ export class Ranking<T extends Ranked> {
     });
   }
 
-  /** A keyset page: items that move between requests do not shift the others. `matches` must apply the whole query. */
-  page(query: Page & Filter, matches?: (item: T) => boolean): Slice<T> {
+  /**
+   * A keyset page: items that move between requests do not shift the others. `matches` must apply the whole query. A
+   * caller that knows how many match says so in `counted`, and then the walk ends with the page.
+   */
+  page(query: Page & Filter, matches?: (item: T) => boolean, counted?: number): Slice<T> {
     const { limit = Infinity, continue: token } = query;
     const start = token === undefined ? undefined : decodeCursor(token);
     const items: T[] = [];
     let total = 0;
-    if (matches) {
+    if (matches && counted === undefined) {
       this.walkWithin(query, (item) => {
         if (!matches(item)) return;
         total++;
         if (items.length <= limit && (!start || compare(item, start) > 0)) items.push(item);
       });
     } else {
-      total = this.tree.size;
-      this.walk((item) => items.push(item) <= limit, start);
+      total = counted ?? this.tree.size;
+      this.walk((item) => matches?.(item) === false || items.push(item) <= limit, start);
     }
     const last = items.length > limit ? items[limit - 1] : undefined;
     return { items: items.slice(0, limit), total, continue: last ? encodeCursor(last) : null };

@@ -108,8 +108,13 @@ export class ReadQueue {
     const { type, namespace, name } = read;
     const key = `${type}/${namespace}/${name}`;
     const investigation = this.investigations.get(key) ?? {
-      ...{ id: key, type, namespace, name },
-      ...{ readers: new Map<string, Read>(), repeats: 0, hasRecord: false },
+      id: key,
+      type,
+      namespace,
+      name,
+      readers: new Map<string, Read>(),
+      repeats: 0,
+      hasRecord: false,
     };
     this.investigations.set(key, investigation);
     const wasIdle = investigation.readers.size === 0;

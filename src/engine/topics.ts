@@ -21,6 +21,8 @@ export const topics = {
   followedServices: (namespace: string): string => `services followed in ${namespace}`,
   /** The nodes, and what the pods on them take. */
   occupancy: "occupancy",
+  /** Whether a namespace other than the member's own has pods or Services. Nothing wakes its readers. */
+  otherNamespace: "another namespace",
   /** Which workload an owner belongs to. It may not be in the cache yet. */
   owner: (uid: string): string => `owner ${uid}`,
   /** The members that others of a workload wait for. */

@@ -21,6 +21,7 @@ export class WorkQueue<T extends Task> {
   private readonly queue = new Map<string, T>();
   /** Kept between calls: a fresh iterator would walk over all that was deleted before it. */
   private cursor?: Iterator<T, undefined>;
+  private backlog?: Iterator<T, undefined>;
   private readonly parked = new Map<string, T>();
   private readonly deadlines = new Map<string, Deadline<T>>();
   private readonly byTime = new BTree<Deadline<T>, undefined>(undefined, (a, b) => a.at - b.at || a.order - b.order);
@@ -28,6 +29,11 @@ export class WorkQueue<T extends Task> {
 
   push(task: T): void {
     this.queue.set(task.id, task);
+  }
+
+  /** These come before all others, and each is made only when its turn comes. One that is also pushed comes twice. */
+  pushLazily(tasks: Iterator<T, undefined>): void {
+    this.backlog = tasks;
   }
 
   drop(task: T): void {
@@ -59,10 +65,13 @@ export class WorkQueue<T extends Task> {
 
   /** 0 while work is queued, and Infinity when there will be none. */
   dueAt(): Seconds {
-    return this.queue.size > 0 ? 0 : (this.byTime.minKey()?.at ?? Infinity);
+    return this.backlog || this.queue.size > 0 ? 0 : (this.byTime.minKey()?.at ?? Infinity);
   }
 
   take(now: Seconds): T | undefined {
+    const waiting = this.backlog?.next().value;
+    if (waiting) return waiting;
+    this.backlog = undefined;
     if (this.queue.size > 0) {
       this.cursor ??= this.queue.values();
       const task = this.cursor.next().value;

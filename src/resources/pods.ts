@@ -8,7 +8,7 @@ import { ownedMetaShape, ownerOf, type RawCondition, slimCondition } from "./sha
 import { POD_SPEC, podSpecSchema, slimPodSpec } from "./shared/pod-spec.js";
 import { type Infer, schema } from "./shared/schema.js";
 import { share } from "./shared/share.js";
-import { count, joined, labels, mapAll, message, NO_ITEMS, texts, time, word } from "./shared/values.js";
+import { count, joined, labels, mapAll, message, NO_ITEMS, texts, time, withRare, word } from "./shared/values.js";
 
 const STATUS = table({
   phase: [1, "string"],
@@ -98,25 +98,19 @@ function slimPod(raw: FieldsOf<typeof FIELDS>, { namespace, name, uid }: Identit
     (MILESTONES.has(condition.type) || (condition.type === "ContainersReady" && readyAt !== undefined));
   const statuses = joined(status?.initContainerStatuses, status?.containerStatuses);
   const madeClaims = spec?.nodeName ? undefined : status?.resourceClaimStatuses;
-  return {
+  const always = {
     type: "pod",
     namespace,
     name,
     uid,
     createdAt,
-    deletedAt,
-    deletingSince: deletedAt && (time(deletedAt - (count(metadata?.deletionGracePeriodSeconds) ?? 0)) ?? deletedAt),
     owner: ownerOf(metadata, namespace),
     labels: labels(metadata?.labels),
     annotations: annotationsOf(metadata, interests.annotations),
     finalizers: share(texts(metadata?.finalizers)),
     node: word(spec?.nodeName),
-    nominatedNode: word(status?.nominatedNodeName),
-    madeDeviceClaims: madeClaims && texts(madeClaims.map((claim) => claim.name)),
     spec: slimPodSpec(spec, name),
     phase: word(status?.phase) ?? "Pending",
-    reason: word(status?.reason),
-    message: message(status?.message),
     scheduledAt: trueSince("PodScheduled"),
     sandboxAt: trueSince("PodReadyToStartContainers"),
     initializedAt: trueSince("Initialized"),
@@ -126,5 +120,13 @@ function slimPod(raw: FieldsOf<typeof FIELDS>, { namespace, name, uid }: Identit
       slimCondition,
     ),
     statuses: mapAll(statuses, (container) => slimContainerStatus(container, spec, createdAt)),
-  };
+  } as const;
+  return withRare(always, {
+    deletedAt,
+    deletingSince: deletedAt && (time(deletedAt - (count(metadata?.deletionGracePeriodSeconds) ?? 0)) ?? deletedAt),
+    nominatedNode: word(status?.nominatedNodeName),
+    madeDeviceClaims: madeClaims && texts(madeClaims.map((claim) => claim.name)),
+    reason: word(status?.reason),
+    message: message(status?.message),
+  });
 }

@@ -24,7 +24,8 @@ function parseTerm(term: string): Selector | undefined {
       : undefined;
   }
   const wanted = operator !== "!=" && operator !== "notin";
-  return (labels) => values.some((value) => value === own(labels, key)) === wanted;
+  const among = new Set<string | undefined>(values);
+  return (labels) => among.has(own(labels, key)) === wanted;
 }
 
 /** Splits at the commas that are outside parentheses. */

@@ -11,10 +11,10 @@ class Tally {
   private readonly shares = new Map<string, { memberSeconds: number; incidents: number }>();
 
   add(name: string, memberSeconds: number): void {
-    const share = this.shares.get(name) ?? { memberSeconds: 0, incidents: 0 };
+    let share = this.shares.get(name);
+    if (!share) this.shares.set(name, (share = { memberSeconds: 0, incidents: 0 }));
     share.memberSeconds += memberSeconds;
     share.incidents++;
-    this.shares.set(name, share);
   }
 
   largest(): LostShare[] {
@@ -33,7 +33,8 @@ function partWithin(from: Seconds, to: Seconds, since: Seconds, until: Seconds):
 
 export function lostTimeOf(records: readonly IncidentRecord[], since: Seconds, until: Seconds): LostTime {
   const [byCause, byNamespace] = [new Tally(), new Tally()];
-  const keys = new Set(records.flatMap(({ labels }) => Object.keys(labels)));
+  const keys = new Set<string>();
+  for (const { labels } of records) for (const key in labels) keys.add(key);
   const byLabel = [...keys].sort().map((key) => [key, new Tally()] as const);
   let total = 0;
   for (const { namespace, labels, blockers, blockedUntil } of records) {

@@ -10,7 +10,7 @@ import { formatDuration, formatTime } from "../text/time.js";
 import type { State } from "../model/vocabulary.js";
 import type { Controller } from "../workloads/demand.js";
 import { containerStateOf } from "../workloads/flags.js";
-import { linkOf, roleOf } from "../workloads/grouping.js";
+import { type Grouping, linkOf, type Marked, roleOf } from "../workloads/grouping.js";
 import { isOutdated } from "../workloads/revisions.js";
 import type { MemberEntry } from "../engine/entries.js";
 
@@ -63,8 +63,24 @@ export function ownerOf(member: MemberEntry, engine: Engine): Member["owner"] {
   return owner ? { group: owner.group, kind: owner.kind, name: owner.name } : null;
 }
 
+interface Grouped extends Marked {
+  readonly table: readonly Grouping[];
+  readonly role: string | undefined;
+  readonly link: string | undefined;
+}
+
+let lastGrouped: Grouped | undefined;
+
+/** Searching the table would be half of what a page costs. Its members come by workload, so the last answer mostly holds. */
+function grouped({ labels, annotations }: Marked, { settings: { groupings: table } }: Engine): Grouped {
+  if (lastGrouped?.labels === labels && lastGrouped.annotations === annotations && lastGrouped.table === table)
+    return lastGrouped;
+  const marks = { labels, annotations };
+  return (lastGrouped = { labels, annotations, table, role: roleOf(marks, table), link: linkOf(marks, table) });
+}
+
 export function roleOfMember({ subject }: MemberEntry, engine: Engine): string | undefined {
-  return ("role" in subject ? subject.role : undefined) ?? roleOf(subject, engine.settings.groupings);
+  return ("role" in subject ? subject.role : undefined) ?? grouped(subject, engine).role;
 }
 
 function outdated(member: MemberEntry, engine: Engine): boolean {
@@ -90,7 +106,8 @@ function blockerOf(finding: Finding | undefined, link: string | undefined): Bloc
 
 export function describeMember(member: MemberEntry, engine: Engine): Member {
   const { pod, timeline, spell, notes, finding } = member;
-  const link = linkOf(member.subject, engine.settings.groupings);
+  const { link } = grouped(member.subject, engine);
+  const now = engine.clock.timeIn(member.namespace);
   return {
     namespace: member.namespace,
     name: member.name,
@@ -102,10 +119,10 @@ export function describeMember(member: MemberEntry, engine: Engine): Member {
     workload: member.workload.ref,
     owner: ownerOf(member, engine),
     outdated: outdated(member, engine),
-    summary: finding?.summary ?? plainSummary(member, engine.clock.timeIn(member.namespace)),
+    summary: finding?.summary ?? plainSummary(member, now),
     state: timeline.state,
     stateSince: formatTime(timeline.stateSince),
-    secondsInState: timeline.secondsInState(engine.clock.timeIn(member.namespace)),
+    secondsInState: timeline.secondsInState(now),
     estimated: member.estimated || (spell?.estimated ?? false),
     blocked: spell !== undefined,
     stuck: spell?.stuck ?? false,

@@ -1,6 +1,6 @@
 import type { Engine } from "../engine/engine.js";
 import type { MemberEntry, WorkloadEntry } from "../engine/entries.js";
-import { Ranking } from "../engine/ranking.js";
+import { Ranking, type Slice } from "../engine/ranking.js";
 import type {
   CulpritsAnswer,
   Departed,
@@ -24,7 +24,7 @@ import type {
 import { kindMatcher } from "../resources/kind-names.js";
 import type { PodRecord } from "../resources/records.js";
 import type { Controller } from "../workloads/demand.js";
-import { marksOf, refOf } from "../workloads/grouping.js";
+import { refOf, selectsPodsOf } from "../workloads/grouping.js";
 import { censorMember } from "./censor.js";
 import { culpritsOf } from "./culprits.js";
 import { departedPage } from "./departed.js";
@@ -35,6 +35,7 @@ import { controllerOf, describeInDetail, describeMember } from "./member.js";
 import { namespacesIn } from "./namespaces.js";
 import { memberReaderOf, workloadReaderOf } from "./readers.js";
 import { nearestName } from "./search.js";
+import { selectedBy } from "./selected.js";
 import { describePart, describeWhole } from "./workload-parts.js";
 
 const MOST_HALTED = 20;
@@ -73,7 +74,7 @@ export class EngineReadModel implements ReadModel {
   members(query: MemberQuery): MembersAnswer {
     if (query.departed) return { ...this.freshness(query), ...departedPage(this.departedMembers, query) };
     const { engine } = this;
-    const { items, ...page } = this.candidates(query).page(query, memberFilterOf(query, this.memberReader));
+    const { items, ...page } = this.pageOfMembers(query);
     const members = items.map((member) => censorMember(describeMember(member, engine), query.visible));
     return { ...this.freshness(query), ...page, members };
   }
@@ -92,8 +93,7 @@ export class EngineReadModel implements ReadModel {
       if (!(outcomes?.failure ?? rollup?.halt) || ref.kind === "Pod" || matches?.(workload) === false) return false;
       const run = outcomes?.failure && { ...outcomes.failure.run, group: "batch" };
       if (isKind && ![ref, run].some((each) => each?.name === target.name && isKind(each))) return false;
-      const marks = [...[...controllers.values()].flatMap(marksOf), outcomes?.template];
-      return !selector || marks.some((each) => each && selector(each.labels));
+      return !selector || selectsPodsOf(selector, controllers.values(), outcomes?.template);
     });
     const haltedAt = ({ outcomes, rollup }: WorkloadEntry): number =>
       outcomes?.failure?.run.at ?? rollup?.halt?.since ?? 0;
@@ -174,6 +174,16 @@ export class EngineReadModel implements ReadModel {
     return this.engine.owners.resources
       .map(({ resource }) => this.engine.cache.records.find(resource, namespace, name))
       .filter((record) => record?.type === "pod" || record?.type === "controller" || record?.type === "custom");
+  }
+
+  private pageOfMembers(query: MemberQuery): Slice<MemberEntry> {
+    const { selector, ...rest } = query;
+    const [candidates, matches] = [this.candidates(query), memberFilterOf(query, this.memberReader)];
+    const isNarrow = candidates !== this.engine.members.index.all || query.namespace !== undefined;
+    if (!selector || isNarrow) return candidates.page(query, matches);
+    const { members, total } = selectedBy(selector, this.engine.workloads.all());
+    if (members) return Ranking.of(members).page(query, matches);
+    return candidates.page(query, matches, memberFilterOf(rest, this.memberReader) ? undefined : total);
   }
 
   /** A question about named workloads need not look at the members of any other. */

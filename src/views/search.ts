@@ -35,8 +35,12 @@ export function searchTest(q: string): (namespace: string, workload: string, mem
     typed
       .filter((word) => word.startsWith(workload) && POD_NAME_END.test(word.slice(workload.length)))
       .map((name) => ({ name }));
+  // A workload's members come one after another.
+  let last = { namespace: "", workload: "", left: words };
   return (namespace, workload, members) => {
-    const left = words.filter((word) => !word.test(workload) && !word.test(namespace));
+    if (last.workload !== workload || last.namespace !== namespace)
+      last = { namespace, workload, left: words.filter((word) => !word.test(workload) && !word.test(namespace)) };
+    const { left } = last;
     const [first] = left;
     if (!first) return true;
     for (const { name, hidden } of members ?? asPodsOf(workload))

@@ -3,6 +3,8 @@ import { own } from "../model/objects.js";
 import type { WorkloadRef } from "../model/answers.js";
 import type { PodRecord } from "../resources/records.js";
 import type { Labels } from "../model/values.js";
+import { isRetired } from "../resources/shared/controller.js";
+import type { Selector } from "../text/selector.js";
 import type { Controller } from "./demand.js";
 
 const MAX_NAME_LENGTH = 253;
@@ -66,6 +68,15 @@ export function marksOf(record: PodRecord | Controller): readonly Marked[] {
   return [{ labels: record.templateLabels, annotations: record.templateAnnotations }, record];
 }
 
+/**
+ * Whether the selector matches the pods that these would make, or those of `template`, which stands in for controllers
+ * that are gone. A retired ReplicaSet makes none.
+ */
+export function selectsPodsOf(selector: Selector, controllers: Iterable<Controller>, template?: Marked): boolean {
+  const makers = [...controllers].filter((each) => each.type !== "controller" || !isRetired(each));
+  return [...makers.flatMap(marksOf), template].some((marks) => marks && selector(marks.labels));
+}
+
 export function refOf(record: PodRecord | Controller): WorkloadRef {
   const { name } = record;
   return record.type === "pod" ? { group: "", kind: "Pod", name } : { group: record.group, kind: record.kind, name };
@@ -90,7 +101,7 @@ export function rootWorkload(record: PodRecord | Controller, table: readonly Gro
 }
 
 export function roleOf(member: Marked, table: readonly Grouping[]): string | undefined {
-  const row = table.find((each) => applies(each, [member]) && firstValue([member], each.roleFrom) !== undefined);
+  const row = table.find((each) => firstValue([member], each.roleFrom) !== undefined && applies(each, [member]));
   const role = firstName([member], row?.roleFrom);
   return role && (own(row?.roles, role) ?? own(row?.roles, "*") ?? role);
 }

@@ -1,4 +1,5 @@
 /** How the pods of each Deployment, StatefulSet and DaemonSet in a workload are spread over its revisions. */
+import { dictionary } from "../model/objects.js";
 import type { Revision, Rollout } from "../model/rollout.js";
 import type { ControllerRecord, PodRecord } from "../resources/records.js";
 import type { Controller } from "./demand.js";
@@ -9,7 +10,7 @@ export interface RolloutPod {
   readonly isReady: boolean;
 }
 
-function revisionOf(id: string, pods: readonly RolloutPod[], isNewest: boolean): Revision {
+function revisionOf(id: string, pods: readonly RolloutPod[], isNewest: boolean, set?: ControllerRecord): Revision {
   const ready = pods.filter(({ isReady }) => isReady).length;
   const firstPodAt = pods.reduce((first, { pod }) => Math.min(first, pod.createdAt), Infinity);
   return {
@@ -18,6 +19,7 @@ function revisionOf(id: string, pods: readonly RolloutPod[], isNewest: boolean):
     // The newest revision's count would change with each crash, and wake all of its blocked pods.
     ready: isNewest ? Math.min(ready, 1) : ready,
     firstPodAt: pods.length > 0 ? firstPodAt : undefined,
+    replicaSet: set && { uid: set.uid, number: revisionNumberOf(set), createdAt: set.createdAt, wanted: set.wanted },
   };
 }
 
@@ -43,10 +45,7 @@ function revisionsOf(
   if (top.kind === "Deployment") {
     return all
       .filter(({ kind, owner }) => kind === "ReplicaSet" && owner?.uid === top.uid)
-      .map((set) => ({
-        ...revisionOf(set.name, byOwner.get(set.uid) ?? [], !isOutdated({}, set, top)),
-        replicaSet: { uid: set.uid, number: revisionNumberOf(set), createdAt: set.createdAt, wanted: set.wanted },
-      }));
+      .map((set) => revisionOf(set.name, byOwner.get(set.uid) ?? [], !isOutdated({}, set, top), set));
   }
   const byHash = groupBy(byOwner.get(top.uid) ?? [], ({ labels }) => labels["controller-revision-hash"]);
   return [...byHash].map(([hash, pods]) =>
@@ -58,10 +57,14 @@ function revisionsOf(
   );
 }
 
-/** By the UID of each controller that makes pods. One that has only ever had one revision is left out. */
+/**
+ * By the UID of each controller that makes pods. One that has only ever had one revision is left out, and so is a
+ * ReplicaSet that wants no pod and is not among the `owners` of the workload's members.
+ */
 export function rolloutsOf(
   controllers: readonly Controller[],
   pods: readonly RolloutPod[],
+  owners: ReadonlySet<string | undefined>,
 ): Record<string, Rollout> | undefined {
   const all = controllers.filter((each) => each.type === "controller");
   const byOwner = groupBy(pods, ({ owner }) => owner?.uid);
@@ -85,8 +88,10 @@ export function rolloutsOf(
       // Recreate deletes all old pods at once, so none of them waits for another to be ready.
       statefulSet: statefulSet?.recreates ? { ...statefulSet, ordered: false } : statefulSet,
     };
-    for (const uid of kind === "Deployment" ? revisions.map(({ replicaSet }) => replicaSet?.uid) : [top.uid])
-      if (uid !== undefined) (rollouts ??= {})[uid] = rollout;
+    const makers = kind === "Deployment" ? revisions.map(({ replicaSet }) => replicaSet) : [top];
+    for (const maker of makers)
+      if (maker && (maker === top || maker.wanted > 0 || owners.has(maker.uid)))
+        (rollouts ??= dictionary())[maker.uid] = rollout;
   }
   return rollouts;
 }

@@ -111,11 +111,13 @@ export async function changes(pods: Pod[], { live }: { live: boolean }): Promise
   const figures = await using(startHoldup("--kubeconfig", relay.kubeconfig), async (subject) => {
     const deliver = live ? write : await gatherAll();
     const [began, cpuBefore] = [performance.now(), subject.cpuSeconds()];
-    const stallMs = await longestStall(subject, () =>
-      aheadOfServers(process.pid, () => Promise.all([deliver(), until("the last change", hasShownAll, POLL_MS)])),
+    const stalls = await longestStall(subject, () =>
+      aheadOfServers(subject.pid, () =>
+        aheadOfServers(process.pid, () => Promise.all([deliver(), until("the last change", hasShownAll, POLL_MS)])),
+      ),
     );
     const cpuPercent = ((subject.cpuSeconds() - cpuBefore) * 100_000) / (performance.now() - began);
-    return { stallMs, cpuPercent, peakMiB: subject.peakMiB() };
+    return { ...stalls, cpuPercent, peakMiB: subject.peakMiB() };
   });
   relay.close();
   await mend();

@@ -2,20 +2,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { kubectl } from "../support/lab.js";
 import { writeAll } from "./etcd.js";
-import { healthy, map, type Pod, waiting, written } from "./pods.js";
+import { crashing, healthy, map, type Pod, written } from "./pods.js";
 import { type Figures, json, longestStall, startHoldup, until, using } from "./subject.js";
 
 const WATCHED_SECONDS = 60;
-
-/** Like real ones, no two termination messages are the same. */
-function crashing(pod: Pod) {
-  const at = new Date().toISOString();
-  const message = `${at} INFO starting ${pod.name}\n${at} FATAL dial tcp db:5432: connect: connection refused\n`;
-  const status = waiting(pod, "CrashLoopBackOff", "back-off 20s restarting failed container");
-  const lastState = { terminated: { exitCode: 1, reason: "Error", message, startedAt: at, finishedAt: at } };
-  const containerStatuses = status.containerStatuses.map((each) => ({ ...each, restartCount: 2, lastState }));
-  return written(pod, { ...status, phase: "Running", containerStatuses });
-}
 
 /** By the API server's own count. It counts a watch as open, and any other request once that has ended. */
 async function requestsForEvidence(): Promise<number> {
@@ -33,11 +23,11 @@ export async function crashes(pods: Pod[]): Promise<Figures> {
   await until("the API server's cache", async () => (await kubectl("get", "--raw", path)).includes("CrashLoopBackOff"));
   const figures = await using(startHoldup("--logs"), async (subject) => {
     const [began, before] = [performance.now(), await requestsForEvidence()];
-    const stallMs = await longestStall(subject, () => sleep(WATCHED_SECONDS * 1000));
+    const stalls = await longestStall(subject, () => sleep(WATCHED_SECONDS * 1000));
     const perSecond = ((await requestsForEvidence()) - before) / ((performance.now() - began) / 1000);
     const { total } = await json("/members?limit=1&reason=ConnectionFailed");
     const explainedPercent = (total / healthy(pods).length) * 100;
-    return { readySeconds: subject.readySeconds, perSecond, explainedPercent, stallMs, peakMiB: subject.peakMiB() };
+    return { readySeconds: subject.readySeconds, perSecond, explainedPercent, ...stalls, peakMiB: subject.peakMiB() };
   });
   await writeAll(map(healthy(pods), (pod) => written(pod)));
   return figures;

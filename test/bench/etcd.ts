@@ -4,12 +4,21 @@ import { once } from "node:events";
 import { connect } from "node:http2";
 import { message } from "../../src/kube/codec/protobuf/message.js";
 import { encode } from "../support/protobuf.js";
+import type { ApiObject } from "./shapes.js";
 
 /** A write with no value deletes its key. */
 export interface Write {
   key: string;
   value?: Buffer;
 }
+
+export function deletion({ kind, metadata: { namespace, name } }: ApiObject): Write {
+  const resource = kind === "Node" ? "minions" : `${kind.toLowerCase()}s`;
+  return { key: ["/registry", resource, namespace, name].filter(Boolean).join("/") };
+}
+
+/** As JSON, which the API server also reads. */
+export const put = (object: ApiObject): Write => ({ ...deletion(object), value: Buffer.from(JSON.stringify(object)) });
 
 const KEY_VALUE = message({ key: [1, "string"], value: [2, "bytes"] });
 const TRANSACTION = message({ success: [2, message({ put: [2, KEY_VALUE], delete: [3, KEY_VALUE] }), "list"] });

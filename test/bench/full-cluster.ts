@@ -1,8 +1,7 @@
 // A large cluster with little room: three pools of nodes, the pods that fill them, and workloads that fit nowhere.
-import { randomUUID } from "node:crypto";
-import { readFileSync } from "node:fs";
-import { LAB } from "../support/lab.js";
 import { merge } from "../support/merge.js";
+import SAMPLE from "./pod.json" with { type: "json" };
+import { type ApiObject, object } from "./shapes.js";
 
 export const NODES = 5000;
 /** The first nodes. All of them refuse a given pod for the same reason, so a cordon can move and the counts stay true. */
@@ -17,25 +16,9 @@ const ZONES = 3;
 export const NAMESPACES = Array.from({ length: 20 }, (_, index) => `busy-${index}`);
 
 const [ZONE, GPU] = ["topology.kubernetes.io/zone", "nvidia.com/gpu"];
-const SAMPLE = JSON.parse(readFileSync(`${LAB}pod.json`, "utf8"));
 const { creationTimestamp } = SAMPLE.metadata;
 
-export interface ApiObject {
-  apiVersion: string;
-  kind: string;
-  metadata: { namespace?: string; name: string; uid: string; [field: string]: unknown };
-}
-
-function object(
-  apiVersion: string,
-  kind: string,
-  metadata: { name: string; [field: string]: unknown },
-  rest: object = {},
-): ApiObject {
-  return { apiVersion, kind, metadata: { uid: randomUUID(), creationTimestamp, ...metadata }, ...rest };
-}
-
-export const namespace = (name: string) => object("v1", "Namespace", { name });
+export const namespace = (name: string) => object("v1 Namespace", { name });
 
 export function node(index: number): ApiObject {
   const name = `node-${index}`;
@@ -50,7 +33,7 @@ export function node(index: number): ApiObject {
   const allocatable = { cpu: "16", memory, pods: "110", ...(pool === "gpu" && { [GPU]: "8" }) };
   const conditions = [{ type: "Ready", status: "True", lastTransitionTime: creationTimestamp }];
   const status = { allocatable, capacity: allocatable, conditions };
-  return object("v1", "Node", { name, labels }, { spec: { taints }, status });
+  return object("v1 Node", { name, labels }, { spec: { taints }, status });
 }
 
 export const cordoned = (plain: ApiObject) =>
@@ -81,15 +64,14 @@ function workload(app: string, index: number, requests: object, rules: object, r
     labels,
     ownerReferences: [{ apiVersion, kind, name, uid, controller: true }],
   });
-  const deployment = object("apps/v1", "Deployment", { namespace, name: app }, body);
+  const deployment = object("apps/v1 Deployment", { namespace, name: app }, body);
   const name = `${app}-${labels["pod-template-hash"]}`;
-  const replicaSet = object("apps/v1", "ReplicaSet", { ...under(deployment), name }, body);
+  const replicaSet = object("apps/v1 ReplicaSet", { ...under(deployment), name }, body);
   return {
     owners: [deployment, replicaSet],
     pod: (node) =>
       object(
-        "v1",
-        "Pod",
+        "v1 Pod",
         { ...under(replicaSet), name: `${name}-${(serial++).toString(36).padStart(5, "z")}` },
         node === undefined
           ? { spec, status: { phase: "Pending", qosClass: "Guaranteed" } }

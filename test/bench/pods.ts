@@ -1,9 +1,11 @@
 // The lab's pods as the API server stores them, and the changes that the benchmark makes to them.
 import { randomUUID } from "node:crypto";
 import { MAGIC, unwrap } from "../../src/kube/codec/protobuf/envelope.js";
-import { decode, message } from "../../src/kube/codec/protobuf/message.js";
+import { decode } from "../../src/kube/codec/protobuf/decode.js";
+import { message } from "../../src/kube/codec/protobuf/message.js";
 import { encode, WANTED_FIELDS } from "../support/protobuf.js";
 import type { Write } from "./etcd.js";
+import type { ApiObject } from "./shapes.js";
 
 const POD = WANTED_FIELDS.get("pods")!;
 const EVENT = WANTED_FIELDS.get("events")!;
@@ -17,18 +19,28 @@ export interface Pod {
   container: string;
   image: string;
   healthy: boolean;
+  finished: boolean;
+  /** The statuses of what a service mesh has added to it. */
+  sidecars: object[];
+  inits?: object[];
   /** Its metadata, spec and status, encoded. */
   parts: { metadata: Buffer; spec: Buffer; status: Buffer };
 }
 
+/** The decoder gives times as seconds, and the encoder takes them as text. */
+const asWritten = (key: string, value: unknown) =>
+  key.endsWith("At") && typeof value === "number" ? new Date(value * 1000).toISOString() : value;
+
 export function podsOf(list: Buffer): Pod[] {
   const { items } = decode(message({ items: [2, "bytes", "list"] }), unwrap(list)) as { items: Buffer[] };
   return items.map((item) => {
-    const { metadata, spec, status } = JSON.parse(JSON.stringify(decode(POD, item)));
+    const { metadata, spec, status } = JSON.parse(JSON.stringify(decode(POD, item), asWritten));
     const [{ name: container, image }] = spec.containers;
     const { namespace, name, uid } = metadata;
     const parts = decode(PARTS, item) as Pod["parts"];
-    return { namespace, name, uid, container, image, healthy: status.phase === "Running", parts };
+    const [healthy, finished] = [status.phase === "Running", status.phase === "Succeeded"];
+    const [sidecars, inits] = [status.containerStatuses.slice(1), status.initContainerStatuses];
+    return { namespace, name, uid, container, image, healthy, finished, sidecars, inits, parts };
   });
 }
 
@@ -64,16 +76,36 @@ function conditions(ready: boolean) {
   }));
 }
 
-export function waiting({ container }: Pod, reason: string, text?: string) {
-  const containerStatuses = [{ name: container, started: false, state: { waiting: { reason, message: text } } }];
-  return { phase: "Pending", conditions: conditions(false), containerStatuses };
+function statusOf(
+  { container, sidecars, inits }: Pod,
+  phase: string,
+  main: { ready?: true; [field: string]: unknown },
+) {
+  const containerStatuses = [{ name: container, started: main.ready ?? false, ...main }, ...sidecars];
+  return { phase, conditions: conditions(main.ready ?? false), containerStatuses, initContainerStatuses: inits };
 }
 
-export function running({ container }: Pod) {
-  const state = { running: { startedAt: new Date().toISOString() } };
-  const containerStatuses = [{ name: container, started: true, ready: true, state }];
-  return { phase: "Running", conditions: conditions(true), containerStatuses };
+export const waiting = (pod: Pod, reason: string, text?: string) =>
+  statusOf(pod, "Pending", { state: { waiting: { reason, message: text } } });
+
+export const running = (pod: Pod) =>
+  statusOf(pod, "Running", { ready: true, state: { running: { startedAt: new Date().toISOString() } } });
+
+function crashLoop(pod: Pod, ending: object): Write {
+  const at = new Date().toISOString();
+  const state = { waiting: { reason: "CrashLoopBackOff", message: "back-off 20s restarting failed container" } };
+  const lastState = { terminated: { ...ending, startedAt: at, finishedAt: at } };
+  return written(pod, statusOf(pod, "Running", { state, lastState, restartCount: 2 }));
 }
+
+/** Its database is down. Like real ones, no two termination messages are the same. */
+export function crashing(pod: Pod): Write {
+  const at = new Date().toISOString();
+  const message = `${at} INFO starting ${pod.name}\n${at} FATAL dial tcp db:5432: connect: connection refused\n`;
+  return crashLoop(pod, { exitCode: 1, reason: "Error", message });
+}
+
+export const outOfMemory = (pod: Pod) => crashLoop(pod, { exitCode: 137, reason: "OOMKilled" });
 
 /** Its registry is down. Like real ones, the message differs from workload to workload. */
 export function blocked(pod: Pod): Write {
@@ -94,6 +126,11 @@ export function event({ namespace, name, uid, container }: Pod, type: string, re
   const metadata = { namespace, name: `${name}.${(serial++).toString(16).padStart(16, "0")}`, uid: randomUUID() };
   const involvedObject = { kind: "Pod", namespace, name, uid, fieldPath: `spec.containers{${container}}` };
   const times = { firstTimestamp: now, lastTimestamp: now, count: 1 };
-  const raw = encode(EVENT, { metadata, involvedObject, type, reason, message: text, ...times });
-  return { key: `/registry/events/${namespace}/${metadata.name}`, value: stored("Event", raw) };
+  const fields = { metadata, involvedObject, type, reason, message: text, ...times };
+  return storedEvent(fields);
+}
+
+export function storedEvent(fields: Pick<ApiObject, "metadata">): Write {
+  const { namespace, name } = fields.metadata;
+  return { key: `/registry/events/${namespace}/${name}`, value: stored("Event", encode(EVENT, fields)) };
 }

@@ -2,14 +2,18 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { lab } from "../support/lab.js";
 import { changes } from "./changes.js";
+import { commands } from "./commands.js";
 import { crashes } from "./crashes.js";
 import { writeAll } from "./etcd.js";
+import { million } from "./million.js";
 import {
   blocked,
+  crashing,
   deletion,
   event,
   healthy,
   map,
+  outOfMemory,
   pathOf,
   type Pod,
   running,
@@ -24,8 +28,10 @@ import {
   longestStall,
   metric,
   quantile,
+  stallsSoFar,
   start,
   startHoldup,
+  startHoldupProbed,
   timeGet,
   until,
   using,
@@ -67,6 +73,8 @@ async function answers() {
   const filtered = await timeGet("/members?state=Ready&node=node-1", 31);
   const namespace = await timeGet("/members?namespace=team-1", 31);
   const selector = await timeGet("/members?selector=app%3Dapp-1", 31);
+  const broadSelector = await timeGet("/members?selector=app", 31);
+  const search = await timeGet("/members?q=app-12", 9);
   const html = await timeGet("/", 9);
   return {
     htmlMs: html.ms,
@@ -76,6 +84,8 @@ async function answers() {
     filteredMs: filtered.ms,
     namespaceMs: namespace.ms,
     selectorMs: selector.ms,
+    broadSelectorMs: broadSelector.ms,
+    searchMs: search.ms,
   };
 }
 
@@ -95,29 +105,48 @@ export function peer(pods: Pod[], program: string): Promise<Figures> {
     for (let at = 0; (at = body.indexOf("\nkube_pod_owner{", at) + 1);) found++;
     return found === pods.length;
   }
-  return using(start(program, args, hasAll), async ({ readySeconds, peakMiB }) => {
-    const { mb, ms } = await timeGet("/metrics", 5);
-    return { readySeconds, scrapeMb: mb, scrapeMs: ms, peakMiB: peakMiB() };
-  });
+  return medianOfThree(() =>
+    using(start(program, args, hasAll), async ({ readySeconds, peakMiB }) => {
+      const { mb, ms } = await timeGet("/metrics", 5);
+      // It was ready before the scrape that showed it.
+      return { readySeconds: readySeconds - ms / 1000, scrapeMb: mb, scrapeMs: ms, peakMiB: peakMiB() };
+    }),
+  );
 }
 
-async function calm(pods: Pod[]): Promise<Figures> {
-  const startOnce = () => using(startHoldup(), async ({ readySeconds }) => ({ readySeconds }));
-  const earlier = [await startOnce(), await startOnce()].map(({ readySeconds }) => readySeconds!);
-  return using(startHoldup(), async ({ readySeconds, peakMiB, cpuSeconds }) => {
-    if ((await total("")) !== pods.length) throw new Error("holdup was ready before it had every pod");
-    const figures = { readySeconds: quantile([...earlier, readySeconds], 0.5), ...(await answers()) };
+async function medianOfThree(measure: () => Promise<Figures>): Promise<Figures> {
+  const runs = [await measure(), await measure(), await measure()];
+  const median = (name: string) =>
+    quantile(
+      runs.map((figures) => figures[name]!),
+      0.5,
+    );
+  return Object.fromEntries(Object.keys(runs[0]!).map((name) => [name, median(name)]));
+}
+
+const calm = (pods: Pod[]) =>
+  medianOfThree(() =>
+    using(startHoldup(), async ({ readySeconds, peakMiB }) => {
+      const readyMiB = peakMiB();
+      if ((await total("")) !== pods.length) throw new Error("holdup was ready before it had every pod");
+      return { readySeconds, readyMiB, ...(await answers()), peakMiB: peakMiB() };
+    }),
+  );
+
+const startup = () => using(startHoldupProbed(), stallsSoFar);
+
+const idle = () =>
+  using(startHoldup(), async ({ cpuSeconds }) => {
     await sleep(SETTLE_SECONDS * 1000);
     const before = cpuSeconds();
     await sleep(IDLE_SECONDS * 1000);
-    return { ...figures, idlePercent: ((cpuSeconds() - before) / IDLE_SECONDS) * 100, peakMiB: peakMiB() };
+    return { percent: ((cpuSeconds() - before) / IDLE_SECONDS) * 100 };
   });
-}
 
 /** After a compaction and a restart of the API server, every watch gets 410 and lists again. */
 function relist(pods: Pod[]): Promise<Figures> {
   return using(startHoldup(), async (subject) => {
-    const stallMs = await longestStall(subject, async () => {
+    const stalls = await longestStall(subject, async () => {
       await lab("compact");
       await lab("restart-api");
       await until("the relist", async () => {
@@ -126,7 +155,7 @@ function relist(pods: Pod[]): Promise<Figures> {
       });
     });
     if ((await total("")) !== pods.length) throw new Error("the relist lost pods");
-    return { stallMs, peakMiB: subject.peakMiB() };
+    return { ...stalls, peakMiB: subject.peakMiB() };
   });
 }
 
@@ -171,16 +200,19 @@ function churn(pods: Pod[]): Promise<Figures> {
   });
 }
 
+/** A third of the workloads each: no database, too little memory, and no registry. The first two have root causes. */
 async function allBlocked(pods: Pod[]): Promise<Figures> {
+  const broken = (pod: Pod) => [crashing, outOfMemory, blocked][Number(/\d+/.exec(pod.name)![0]) % 3]!(pod);
+  const live = pods.filter(({ finished }) => !finished).length;
   const figures = await using(startHoldup(), async (subject) => {
-    const floodStall = await longestStall(subject, async () => {
+    const stalls = await longestStall(subject, async () => {
       const isBlocked = async (pod: Pod) => (await json(pathOf(pod))).blocked;
-      await flood(healthy(pods), (some) => writeAll(map(some, blocked)), isBlocked);
-      await untilTotal("blocked=true", pods.length);
+      await flood(healthy(pods), (some) => writeAll(map(some, broken)), isBlocked);
+      await untilTotal("blocked=true", live);
+      await get("/metrics");
     });
-    const answered = await answers();
-    const scrapeStall = await longestStall(subject, () => get("/metrics"));
-    return { ...answered, stallMs: Math.max(floodStall, scrapeStall), peakMiB: subject.peakMiB() };
+    const explainedPercent = ((await total("reason=ConnectionFailed,OutOfMemory")) / live) * 100;
+    return { ...(await answers()), ...stalls, explainedPercent, peakMiB: subject.peakMiB() };
   });
   await writeAll(map(healthy(pods), (pod) => written(pod)));
   return figures;
@@ -194,20 +226,24 @@ function events(pods: Pod[]): Promise<Figures> {
       const text = `Readiness probe failed: Get "http://10.1.2.3:8080/ready": read tcp 10.1.2.1:${index}->10.1.2.3:8080: read: connection reset by peer`;
       yield event(pods[index % pods.length]!, "Warning", "Unhealthy", text);
     }
-    const last = pods.find((pod) => !pod.healthy)!;
+    const last = pods.find((pod) => !pod.healthy && !pod.finished)!;
     yield event(last, "Warning", "Failed", `Failed to pull image "${last.image}": 429 Too Many Requests`);
   }
   return using(startHoldup(), async (subject) => {
-    const stallMs = await longestStall(subject, async () => {
+    const stalls = await longestStall(subject, async () => {
       await writeAll(warnings(), { together: true });
       await untilTotal("cause=RateLimited", 1);
     });
-    return { count, ...(await answers()), stallMs, peakMiB: subject.peakMiB() };
+    return { count, ...(await answers()), ...stalls, peakMiB: subject.peakMiB() };
   });
 }
 
 export const SCENARIOS = {
   calm,
+  startup,
+  commands,
+  million,
+  idle,
   changes: (pods: Pod[]) => changes(pods, { live: false }),
   live: (pods: Pod[]) => changes(pods, { live: true }),
   relist,

@@ -1,17 +1,20 @@
 // A process under measurement. Memory and CPU come from the kernel, alike for holdup and its peer.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync, rmSync } from "node:fs";
 import { get as httpGet } from "node:http";
+import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { MAIN } from "../support/daemon.js";
-import { run } from "../support/lab.js";
+import { LAB_STATE, run } from "../support/lab.js";
 
 export type Figures = Record<string, number>;
 
 const URL = "http://127.0.0.1:9464";
 const TICKS_PER_SECOND = 100;
 const PATIENCE_MS = 10 * 60_000;
+/** Where probe.cjs writes. */
+const STALLS = join(LAB_STATE, "stalls.json");
 
 export const quantile = (values: number[], q: number) =>
   values.toSorted((a, b) => a - b)[Math.min(values.length - 1, Math.floor(values.length * q))]!;
@@ -59,9 +62,9 @@ export async function metric(name: string): Promise<number> {
   return parseFloat(body.toString("latin1", at + name.length + 2, at + name.length + 40));
 }
 
-export async function start(program: string, args: string[], isReady: (pid: number) => Promise<boolean>) {
+export async function start(program: string, args: string[], isReady: () => Promise<boolean>, env = {}) {
   const began = performance.now();
-  const child = spawn(program, args, { stdio: ["ignore", process.stderr, "pipe"] });
+  const child = spawn(program, args, { stdio: ["ignore", process.stderr, "pipe"], env: { ...process.env, ...env } });
   let log = "";
   child.stderr.on("data", (text) => (log = `${log}${text}`.slice(-2000)));
   const ended = once(child, "close");
@@ -69,9 +72,11 @@ export async function start(program: string, args: string[], isReady: (pid: numb
     `${program} to be ready`,
     async () => {
       if (child.exitCode !== null || child.signalCode) throw new Error(`${program} has ended:\n${log}`);
-      return isReady(child.pid!).catch(() => false);
+      if (await isReady().catch(() => false)) return true;
+      // Asking takes time from the subject, so it is done no more often than an error of 1% needs.
+      return sleep((performance.now() - began) / 100, false);
     },
-    50,
+    10,
   );
   const proc = (file: string) => readFileSync(`/proc/${child.pid}/${file}`, "utf8");
   return {
@@ -90,50 +95,49 @@ export async function start(program: string, args: string[], isReady: (pid: numb
 export type Subject = Awaited<ReturnType<typeof start>>;
 
 /**
- * As users start it, but for a signal that collects garbage. BENCH_NODE_FLAGS adds flags, such as --cpu-prof, and
+ * As users start it, but for the probe. BENCH_NODE_FLAGS adds flags, such as --cpu-prof, and
  * BENCH_CGROUP names the directory of a cgroup to run in, such as one with a memory limit.
  */
 function holdupCommand(args: string[]): [string, string[]] {
   const { BENCH_NODE_FLAGS, BENCH_CGROUP } = process.env;
-  const collector = ["--expose-gc", "--import", 'data:text/javascript,process.on("SIGUSR2",()=>gc())'];
   const confined = BENCH_CGROUP ? ["sh", "-c", 'echo $$ >"$0/cgroup.procs" && exec "$@"', BENCH_CGROUP] : [];
-  const node = [process.execPath, ...collector, ...(BENCH_NODE_FLAGS?.split(" ") ?? [])];
+  const node = [process.execPath, "--require=./test/bench/probe.cjs", ...(BENCH_NODE_FLAGS?.match(/\S+/g) ?? [])];
   const [program, ...rest] = [...confined, ...node, MAIN, "serve", ...args];
   return [program!, rest];
 }
 
 const isReady = async () => (await get("/readyz")).ok;
 
-export const startHoldup = (...args: string[]): Promise<Subject> => start(...holdupCommand(args), isReady);
+export const startHoldup = (...args: string[]) => start(...holdupCommand(args), isReady, { BENCH_STALLS: STALLS });
 
-/** Ahead of the servers from its start, so that the first scrape has the longest stall of start-up. */
-export function startHoldupAhead(): Promise<Subject> {
-  let raised: Promise<void> | undefined;
-  return start(...holdupCommand([]), (pid) => (raised ??= raisePriority(pid)).then(isReady));
-}
+/** Its stalls are noted from its start, until `stallsSoFar`. */
+export const startHoldupProbed = (...args: string[]) =>
+  start(...holdupCommand(args), isReady, { BENCH_STALLS: STALLS, BENCH_PROBE_AT_START: "1" });
 
 /** In a cluster the servers have other cores. `nice` would not do, since it holds only within a login session. */
-async function raisePriority(pid: number): Promise<void> {
+export async function aheadOfServers<T>(pid: number, action: () => Promise<T>): Promise<T> {
   await run("chrt", ["--all-tasks", "--rr", "--pid", "1", `${pid}`]);
   // At one priority, the collector's threads would keep the main one waiting for a whole time slice of 100 ms.
   await run("chrt", ["--rr", "--pid", "2", `${pid}`]);
-}
-
-export async function aheadOfServers<T>(pid: number, action: () => Promise<T>): Promise<T> {
-  await raisePriority(pid);
   const result = await action();
   await run("chrt", ["--all-tasks", "--other", "--pid", "0", `${pid}`]);
   return result;
 }
 
-/** The longest that the event loop was held. A scrape reads and resets that. */
-export async function longestStall({ pid }: Subject, action: () => Promise<unknown>): Promise<number> {
-  return aheadOfServers(pid, async () => {
-    await metric("nodejs_eventloop_lag_max_seconds");
-    await action();
-    await sleep(100);
-    return (await metric("nodejs_eventloop_lag_max_seconds")) * 1000;
-  });
+export async function stallsSoFar({ signal }: Subject): Promise<{ stallMs: number; wallStallMs: number }> {
+  rmSync(STALLS, { force: true });
+  signal("SIGWINCH");
+  await until("the probe", async () => existsSync(STALLS) && readFileSync(STALLS).length > 0, 20);
+  return JSON.parse(readFileSync(STALLS, "utf8"));
+}
+
+/** The longest that the event loop was held: in time on a processor, and by the clock. */
+export async function longestStall(subject: Subject, action: () => Promise<unknown>) {
+  subject.signal("SIGWINCH");
+  await sleep(100);
+  await action();
+  await sleep(100);
+  return stallsSoFar(subject);
 }
 
 export async function using(

@@ -6,22 +6,15 @@ import type { Member } from "../../src/model/answers.js";
 import { NODES as NODES_PATH, pathOf, read, refusalOf, remove } from "../support/lab-api.js";
 import { startScheduler } from "../support/lab.js";
 import { merge } from "../support/merge.js";
-import { type Write, writeAll } from "./etcd.js";
+import { deletion, put, writeAll } from "./etcd.js";
 import * as cluster from "./full-cluster.js";
-import type { ApiObject } from "./full-cluster.js";
-import { type Figures, json, longestStall, metric, startHoldupAhead, until, using } from "./subject.js";
+import type { ApiObject } from "./shapes.js";
+import { type Figures, json, longestStall, stallsSoFar, startHoldupProbed, until, using } from "./subject.js";
 
 const SECONDS = 30;
 /** In each, a cordon moves and some pods are replaced: 10 changes to nodes a second, and 100 to pods. */
 const STEPS_PER_SECOND = 5;
 const REPLACED_PER_STEP = 10;
-
-function deletion({ kind, metadata: { namespace, name } }: ApiObject): Write {
-  const resource = kind === "Node" ? "minions" : `${kind.toLowerCase()}s`;
-  return { key: ["/registry", resource, namespace, name].filter(Boolean).join("/") };
-}
-
-const put = (object: ApiObject): Write => ({ ...deletion(object), value: Buffer.from(JSON.stringify(object)) });
 
 const isCached = (pod: ApiObject) =>
   read(`${pathOf(pod)}?resourceVersion=0`).then(
@@ -113,17 +106,17 @@ export async function unschedulable(): Promise<Figures> {
   await store(copies);
 
   const waiting = firsts.length + copies.length;
-  const figures = await using(startHoldupAhead(), async (subject) => {
+  const figures = await using(startHoldupProbed(), async (subject) => {
     const { readySeconds, cpuSeconds, peakMiB } = subject;
     const startCpuSeconds = cpuSeconds();
-    const startStallMs = (await metric("nodejs_eventloop_lag_max_seconds")) * 1000;
+    const { stallMs: startStallMs } = await stallsSoFar(subject);
     const start = { readySeconds, startCpuSeconds, startStallMs, explainedPercent: await explainedPercent(waiting) };
     const [began, cpuBefore] = [performance.now(), cpuSeconds()];
-    const stallMs = await longestStall(subject, () => keepChanging(nodes, running));
+    const stalls = await longestStall(subject, () => keepChanging(nodes, running));
     const cpuPercent = ((cpuSeconds() - cpuBefore) * 100_000) / (performance.now() - began);
     return {
       ...start,
-      stallMs,
+      ...stalls,
       cpuPercent,
       stillExplainedPercent: await explainedPercent(waiting),
       peakMiB: peakMiB(),

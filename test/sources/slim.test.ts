@@ -266,7 +266,8 @@ test.each(["0001-01-01T00:00:00Z", "1970-01-01T00:00:00Z", "9999-12-31T23:59:59Z
       startTime: "2026-03-09T01:00:00+01:00",
       conditions: [{ type: "Ready", status: "True", lastTransitionTime: time }],
     };
-    expect(slim({ ...pod(""), metadata, status })).toMatchObject({ createdAt: T, readyAt: T, deletedAt: undefined });
+    const { createdAt, readyAt, deletedAt } = slimPod({ ...pod(""), metadata, status });
+    expect([createdAt, readyAt, deletedAt]).toEqual([T, T, undefined]);
   },
 );
 

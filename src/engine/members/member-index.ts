@@ -5,7 +5,7 @@ import { MultiMap } from "../../model/multimap.js";
 import { Ranking } from "../ranking.js";
 
 /** A node holds about a hundred pods, but a question may name many nodes, and sorting costs more than a walk. */
-const MOST_TO_SORT = 5000;
+export const MOST_TO_SORT = 5000;
 
 /** The members that are shown, arranged so that the common questions need not visit the healthy many. */
 export class MemberIndex {

@@ -117,6 +117,7 @@ function snapshotOf(member: MemberEntry): MemberSnapshot {
 function join(member: MemberEntry, workload: WorkloadEntry): void {
   member.workload = workload;
   workload.members.add(member);
+  if (workload.memberLabels !== member.subject.labels) workload.memberLabels = undefined;
   setLeading(member, member.pod !== undefined && leads(member.pod));
 }
 

@@ -46,8 +46,8 @@ function unpack(packed: number): Entry {
 export class Timeline {
   state: State;
   stateSince: Seconds;
-  /** Time in the entries that no longer fit. */
-  older: ByState | undefined = undefined;
+  /** Time in the entries that no longer fit. Few timelines have any, so the others have no room for it. */
+  declare older?: ByState;
   private packed: readonly number[];
 
   constructor({ state, at, blocker }: Entry) {

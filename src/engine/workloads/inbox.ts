@@ -1,5 +1,6 @@
 import type { PodEnding, Run } from "../../model/endings.js";
 import type { Seconds } from "../../model/values.js";
+import { isRetired } from "../../resources/shared/controller.js";
 import { isCronJob, isJob, runOf } from "../../workloads/runs.js";
 import type { Clock } from "../clock.js";
 import type { MemberEntry, WorkloadEntry } from "../entries.js";
@@ -81,11 +82,17 @@ export class Inbox {
     // A workload that has never been reconciled is new anyway.
     if (to?.phase) this.of(to).controllersChanged = true;
     if (!to) this.foundLate.delete(controller.uid);
-    else if (!from && controller.createdAt < this.clock.now() - WATCH_DELAY) this.foundLate.add(controller.uid);
+    else if (!from && this.isLate(controller)) this.foundLate.add(controller.uid);
     if (!from || from === to) return;
     const news = Object.assign(this.of(from), { controllersChanged: true, movedOut: to !== undefined });
     const run = !to && isCronJob(from.ref) ? runOf(controller) : undefined;
     if (run) news.deletedRuns = [...news.deletedRuns, { ...run, gone: true }].slice(-MOST_ENDINGS);
+  }
+
+  /** A retired ReplicaSet wants no pods, so none of them can have been absent. */
+  private isLate(controller: ControllerChange["controller"]): boolean {
+    if (controller.type === "controller" && isRetired(controller)) return false;
+    return controller.createdAt < this.clock.now() - WATCH_DELAY;
   }
 
   /** A Job's pods are kept whatever their end, an operator's if anything was wrong, and others' only if they failed. */

@@ -26,3 +26,9 @@ export function labelsOf(
     own(sources.find((source) => own(source?.labels, key))?.labels, key);
   return Object.fromEntries(keys.flatMap((key) => [valueOf(key) ?? []].flat().map((value) => [key, value])));
 }
+
+/** Equal labels are nearly always one object, so this need not compare their contents. */
+export function commonLabelsOf(members: readonly MemberEntry[]): Labels | undefined {
+  const first = members[0]?.subject.labels;
+  return members.every(({ subject }) => subject.labels === first) ? first : undefined;
+}

@@ -5,7 +5,7 @@ import { isFinished } from "../../model/vocabulary.js";
 import { deployments, findResource, replicaSets } from "../../resources/index.js";
 import type { Controller } from "../../workloads/demand.js";
 import type { DesiredState } from "../../workloads/desired-state.js";
-import { marksOf } from "../../workloads/grouping.js";
+import { selectsPodsOf } from "../../workloads/grouping.js";
 import { rolloutsOf } from "../../workloads/rollouts.js";
 import { isCronJob, isService } from "../../workloads/runs.js";
 import type { Context } from "../context.js";
@@ -18,7 +18,7 @@ import type { Result } from "../transition.js";
 import { reconcileAbsences, type WantedAbsence } from "./absences.js";
 import type { DesiredStates } from "./desired.js";
 import type { Inbox, News } from "./inbox.js";
-import { labelsOf } from "./labels.js";
+import { commonLabelsOf, labelsOf } from "./labels.js";
 import { OutcomeReview, withDeletions } from "./outcomes.js";
 import { rollUp } from "./rollup.js";
 import type { Outcomes, Rollup } from "./status.js";
@@ -42,7 +42,7 @@ function rolloutsIfHeldUp(
   const pods = members.flatMap(({ pod, settled, timeline }) =>
     pod && !isFinished(timeline.state) && timeline.state !== "Terminating" ? { pod, isReady: settled } : [],
   );
-  const rollouts = rolloutsOf(controllers, pods);
+  const rollouts = rolloutsOf(controllers, pods, new Set(members.map(({ controllerUid }) => controllerUid)));
   return equal(rollouts, workload.rollouts) ? workload.rollouts : rollouts;
 }
 
@@ -101,6 +101,7 @@ export class WorkloadReconciler {
       rank,
       since,
       labels: labelsOf(workload, members, settings.labels, lister),
+      memberLabels: members.length === workload.members.size ? commonLabelsOf(members) : undefined,
       shown: members.length > 0 || rank <= Rank.Blocked || this.isSelected(controllers, outcomes),
       phase: rollup.phase,
       rollup: rank === Rank.Fine && size < LARGE ? undefined : rollup,
@@ -186,7 +187,8 @@ export class WorkloadReconciler {
 
   /** Whether `--selector` would show the pods that it would make. */
   private isSelected(controllers: readonly Controller[], outcomes: Outcomes | undefined): boolean {
-    const { selector = () => true } = this.context.settings;
-    return [...controllers.flatMap(marksOf), outcomes?.template].some((marks) => marks && selector(marks.labels));
+    const { selector } = this.context.settings;
+    if (!selector) return controllers.length > 0 || outcomes?.template !== undefined;
+    return selectsPodsOf(selector, controllers, outcomes?.template);
   }
 }

@@ -9,6 +9,7 @@ export type WorkloadStatus = Partial<
     | "rank"
     | "since"
     | "labels"
+    | "memberLabels"
     | "shown"
     | "phase"
     | "rollup"

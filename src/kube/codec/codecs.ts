@@ -2,7 +2,8 @@ import { DecodeError, fields } from "../errors.js";
 import { JsonSplitter } from "./json-splitter.js";
 import type { Splitter } from "./pieces.js";
 import { LIST_META, rawOf, STATUS, unwrap, WATCH_EVENT } from "./protobuf/envelope.js";
-import { decode, type Message } from "./protobuf/message.js";
+import { decode } from "./protobuf/decode.js";
+import type { Message } from "./protobuf/message.js";
 import { FrameSplitter, ListSplitter } from "./protobuf/splitters.js";
 
 /** How to read lists and watches in one encoding. Every decoding method throws a DecodeError for bad bytes. */

@@ -27,7 +27,7 @@ const PATIENCE_MS = 75_000;
 const WATCH_GRACE_MS = 30_000;
 const EVENT_TYPES = ["ADDED", "MODIFIED", "DELETED", "BOOKMARK"] as const;
 
-function baseOf(group: string, version: string): string {
+export function baseOf(group: string, version: string): string {
   return group ? `/apis/${group}/${version}` : `/api/${version}`;
 }
 

@@ -7,7 +7,7 @@ import { withoutPrograms } from "../../text/secrets/programs.js";
 import { outputSchema } from "./output.js";
 import type { RawPodSpec } from "./pod-spec.js";
 import { type Infer, schema } from "./schema.js";
-import { count, integer, joined, message, time, word } from "./values.js";
+import { count, integer, joined, message, time, withRare, word } from "./values.js";
 
 const TERMINATED = table({
   exitCode: [1, "int"],
@@ -71,7 +71,7 @@ export function slimContainerStatus(
 ): ContainerStatus {
   const running = raw.state?.running;
   const waiting = raw.state?.waiting;
-  return {
+  const always = {
     name: word(raw.name) ?? "",
     ready: raw.ready === true,
     // Kubelets that predate startup probes do not write `started`.
@@ -79,10 +79,12 @@ export function slimContainerStatus(
     restarts: count(raw.restartCount) ?? 0,
     // Only this field says that the container runs, so a bad time must not remove it.
     runningSince: running && (time(running.startedAt) ?? createdAt),
+  };
+  return withRare(always, {
     waiting: waiting && { reason: word(waiting.reason), message: startError(waiting.message, spec, raw.name) },
     terminated: slimTermination(raw.state?.terminated, spec, raw.name),
     last: slimTermination(raw.lastState?.terminated, spec, raw.name),
-  };
+  });
 }
 
 function slimTermination(

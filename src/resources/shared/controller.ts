@@ -1,12 +1,12 @@
 /** What Kubernetes' own controllers have in common. They all give one type of record. */
 import { type FieldsOf, type Message, message as table } from "../../kube/codec/protobuf/message.js";
-import type { Identity } from "../../model/values.js";
+import type { Identity, Labels } from "../../model/values.js";
 import { builtIn, type Declaration, everyEvent, type Traits } from "./declaration.js";
 import type { Interests } from "./interests.js";
 import { annotationsOf, conditionSchema, createdAtOf, isTrue, ownedMetaShape, ownerOf } from "./meta.js";
-import { type RawCondition, type RawMetadata, slimCondition } from "./meta.js";
+import { type RawCondition, type RawMetadata, slimCondition, wantedOf } from "./meta.js";
 import { type Infer, shape } from "./schema.js";
-import { count, labels, mapAll, NO_ITEMS, time } from "./values.js";
+import { count, labels, mapAll, NO_ITEMS, time, withRare } from "./values.js";
 
 export const TEMPLATE_METADATA = table({ labels: [11, "string", "map"], annotations: [12, "string", "map"] });
 export const TEMPLATE = table({ metadata: [1, TEMPLATE_METADATA] });
@@ -108,6 +108,14 @@ interface Controller<Kind, Fields> extends Pick<Traits<never, never>, "group" | 
 const isNotable = (condition: RawCondition): boolean =>
   isTrue(condition) && condition.type !== "Available" && condition.type !== "Progressing";
 
+/**
+ * A ReplicaSet that its Deployment has scaled to nothing and keeps to go back to. A cluster has about as many of these as
+ * pods. Of its labels, only those that group workloads are kept.
+ */
+export function isRetired(of: Pick<ControllerOf<string>, "kind" | "owner" | "wanted" | "current">): boolean {
+  return of.wanted + of.current === 0 && of.kind === "ReplicaSet" && of.owner?.kind === "Deployment";
+}
+
 /** Declares a kind of controller. */
 export function controller<Kind extends string, Fields extends RawController>({
   specifics,
@@ -122,7 +130,13 @@ export function controller<Kind extends string, Fields extends RawController>({
     const conditions = raw.status?.conditions ?? NO_ITEMS;
     const progress = conditions.find(({ type }) => type === "Progressing");
     const generation = count(metadata?.generation) ?? 0;
-    return {
+    const owner = ownerOf(metadata, namespace);
+    const [wanted, current] = [count(own.wanted) ?? 1, count(own.current) ?? 0];
+    // The labels of each revision differ, and would be most of what an old ReplicaSet costs.
+    const labelsOf = isRetired({ kind, owner, wanted, current })
+      ? (of: typeof template): Labels => wantedOf(of?.labels, interests.annotations)
+      : (of: typeof template): Labels => labels(of?.labels);
+    const always = {
       type: "controller",
       group,
       kind,
@@ -130,27 +144,29 @@ export function controller<Kind extends string, Fields extends RawController>({
       name,
       uid,
       createdAt: createdAtOf(raw),
-      deletedAt: time(metadata?.deletionTimestamp),
-      owner: ownerOf(metadata, namespace),
-      labels: labels(metadata?.labels),
+      owner,
+      labels: labelsOf(metadata),
       annotations: annotationsOf(metadata, interests.annotations),
-      templateLabels: labels(template?.labels),
+      templateLabels: labelsOf(template),
       templateAnnotations: annotationsOf(template, interests.annotations),
       observed: (count(own.observedGeneration) ?? 0) >= generation,
       edited: generation > 1 || undefined,
-      wanted: count(own.wanted) ?? 1,
-      current: count(own.current) ?? 0,
+      wanted,
+      current,
       ready: count(own.ready) ?? 0,
       updated: count(own.updated) ?? 0,
       suspended: own.suspended ?? false,
       conditions: mapAll(conditions.filter(isNotable), slimCondition),
+    } as const;
+    return withRare(always, {
+      deletedAt: time(metadata?.deletionTimestamp),
       overdue: progress?.reason === "ProgressDeadlineExceeded" ? slimCondition(progress) : undefined,
       pausedAt: progress?.reason === "DeploymentPaused" ? time(progress.lastTransitionTime) : undefined,
       updatesOnDelete: own.updatesOnDelete,
       deployment: own.deployment,
       statefulSet: own.statefulSet,
       job: own.job,
-    };
+    });
   }
 
   return builtIn<Fields, ControllerOf<Kind>>({

@@ -74,7 +74,7 @@ interface BuiltIn<Fields, Of extends AnyRecord, Index extends string> extends Tr
   readonly fields: Message<Fields>;
   /** Recordings store records, so a new field must be optional, and no field may change its meaning. */
   readonly schema: Schema<Of>;
-  /** Writes every field in one literal, so that all records of a kind have one compact shape in V8. */
+  /** Writes every field in one literal, or in `withRare`, so that the records of a kind are compact in V8. */
   readonly slim: (raw: NoInfer<Fields>, identity: Identity, interests: Interests) => NoInfer<Of> | undefined;
 }
 

@@ -150,7 +150,11 @@ export function annotationsOf(
   metadata: Pick<RawMetadata, "annotations"> | undefined,
   wanted: ReadonlySet<string>,
 ): Labels {
-  const all = metadata?.annotations;
+  return wantedOf(metadata?.annotations, wanted);
+}
+
+/** Those of these labels or annotations that have one of the keys. */
+export function wantedOf(all: Raw | undefined, wanted: ReadonlySet<string>): Labels {
   if (all === undefined) return NO_FIELDS;
   const kept = Object.keys(all).filter((key) => wanted.has(key) && typeof all[key] === "string");
   return kept.length === 0 ? NO_FIELDS : share(Object.fromEntries(kept.map((key) => [key, message(all[key]) ?? ""])));

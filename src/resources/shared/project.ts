@@ -1,5 +1,6 @@
 /** Cuts JSON down to a field table, so that a slimmer sees the same fields whichever encoding an object came in. */
-import { type Decoded, DecodedMessage, type Field, type Message } from "../../kube/codec/protobuf/message.js";
+import { DecodedMessage } from "../../kube/codec/protobuf/decode.js";
+import type { Decoded, Field, Message } from "../../kube/codec/protobuf/message.js";
 import { isObject } from "../../model/objects.js";
 import type { Raw } from "./values.js";
 

@@ -26,6 +26,18 @@ export function mapAll<From, To>(items: readonly From[] | undefined, convert: (i
   return items === undefined || items.length === 0 ? NO_ITEMS : items.map(convert);
 }
 
+/**
+ * Adds fields that most records lack, unless all of them are undefined. Each takes eight bytes even then. All are added
+ * or none, so that a kind's records have two shapes in V8 and no more.
+ */
+export function withRare<Always extends object, Rare extends object>(
+  always: Always,
+  rare: Rare,
+): Always & Partial<Rare> {
+  for (const name in rare) if (rare[name] !== undefined) return Object.assign(always, rare);
+  return always;
+}
+
 export function joined<Item>(first: readonly Item[] | undefined, second: readonly Item[] | undefined): readonly Item[] {
   return first && second ? first.concat(second) : (first ?? second ?? NO_ITEMS);
 }

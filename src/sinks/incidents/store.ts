@@ -31,6 +31,10 @@ export class IncidentStore {
   private readonly recent = new Set<IncidentEntry>();
   private readonly earlierStuck = new Set<IncidentEntry>();
 
+  get size(): number {
+    return this.lasting.size + this.recent.size + this.earlierStuck.size;
+  }
+
   /** By the workload's ID. */
   latestOf(workload: string): IncidentEntry | undefined {
     return this.latest.get(workload);

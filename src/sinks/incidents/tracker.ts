@@ -46,6 +46,10 @@ export class IncidentTracker implements IncidentSource {
     return this.store.ranking;
   }
 
+  get size(): number {
+    return this.store.size;
+  }
+
   get coverage(): Coverage {
     return this.coverageLog.current();
   }

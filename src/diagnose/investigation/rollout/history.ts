@@ -36,7 +36,11 @@ export function historyOf({ kind, name, revisions }: Rollout, { lookups }: Inqui
           set?.number === undefined
             ? []
             : {
-                ...{ id, ready, firstPodAt, number: set.number, createdAt: set.createdAt },
+                id,
+                number: set.number,
+                createdAt: set.createdAt,
+                ready,
+                firstPodAt,
                 isInUse: set.wanted > 0 || firstPodAt !== undefined,
                 template: () => lookups.template({ kind: "ReplicaSet", name: id, uid: set.uid }),
               },

@@ -1,6 +1,7 @@
 /** What Kubernetes wraps objects in. Field numbers are from apimachinery's runtime and meta/v1 generated.proto. */
 import { DecodeError } from "../../errors.js";
-import { decode, type Decoded, message } from "./message.js";
+import { decode } from "./decode.js";
+import { type Decoded, message } from "./message.js";
 
 export const PROTOBUF = "application/vnd.kubernetes.protobuf";
 export const MAGIC = Buffer.from("k8s\0");
@@ -18,7 +19,8 @@ export const STATUS = message({
 });
 
 export function checkMagic(bytes: Buffer): void {
-  if (MAGIC.some((byte, index) => bytes[index] !== byte)) throw new DecodeError("this is not Kubernetes' protobuf");
+  if (bytes.length < MAGIC.length || bytes.readUInt32BE() !== MAGIC.readUInt32BE())
+    throw new DecodeError("this is not Kubernetes' protobuf");
 }
 
 export function rawOf({ raw }: Decoded): Buffer {

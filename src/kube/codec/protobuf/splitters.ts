@@ -1,7 +1,7 @@
 import { DecodeError } from "../../errors.js";
 import { MAX_OBJECT_BYTES, type Piece, type Splitter } from "../pieces.js";
 import { checkMagic, MAGIC } from "./envelope.js";
-import { DELIMITED, Reader } from "./message.js";
+import { DELIMITED, Reader } from "./reader.js";
 
 /** Bytes that have arrived and are not yet used. Only what straddles two chunks is copied. */
 class ByteQueue {
@@ -132,8 +132,8 @@ export class ListSplitter implements Splitter {
     const bytes = this.queue.peek(MAX_HEADER_BYTES);
     if (bytes.length < MAX_HEADER_BYTES && bytes.filter((byte) => byte < 0x80).length < 2) return undefined;
     const reader = new Reader(bytes);
-    const tag = reader.varint(bytes.length);
-    const size = reader.varint(bytes.length);
+    const tag = reader.int(bytes.length);
+    const size = reader.int(bytes.length);
     if ((tag & 7) !== DELIMITED || size < 0) throw new DecodeError("this is not a protobuf list");
     this.queue.drop(reader.position);
     return { number: tag >>> 3, size };
