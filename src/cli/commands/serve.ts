@@ -1,5 +1,6 @@
 import { Command } from "commander";
 import { FLAG_NAMES, withFlags } from "../flags.js";
+import { keepHeapSmall } from "../heap.js";
 
 const SERVE_HELP = `
 Each option is also a variable (--slow-after is HOLDUP_SLOW_AFTER) and a key in the --config file.
@@ -14,7 +15,11 @@ export function serveCommand(): Command {
   return withFlags(new Command("serve"), FLAG_NAMES)
     .description("Watch a cluster, and serve what holds its members up as JSON, metrics and a page")
     .addHelpText("after", SERVE_HELP)
-    .action(async (_flags: unknown, command: Command) => (await import("../run/serve.js")).serve(command));
+    .action(async (_flags: unknown, command: Command) => {
+      // Before the daemon's code is loaded, which would grow the nursery for good.
+      keepHeapSmall();
+      await (await import("../run/serve.js")).serve(command);
+    });
 }
 
 export function demoCommand(): Command {

@@ -10,7 +10,7 @@ import { Reviews } from "../../serve/reviews.js";
 import { isolate } from "../../sinks/sink.js";
 import { StateSaver } from "../../sinks/state/saver.js";
 import { type Daemon, runDaemon } from "../daemon.js";
-import { keepHeapSmall } from "../heap.js";
+import { growWithLoad } from "../heap.js";
 import { createLogger, sourceLogger, warnerOf } from "../log.js";
 import { type Options, resolveOptions } from "../options.js";
 import { openCluster, pipelineOn, type Warn } from "../wiring.js";
@@ -46,12 +46,16 @@ async function serveCluster({ options, log, warn }: Basics): Promise<void> {
   const saver = options.stateFile === undefined ? undefined : new StateSaver(options.stateFile, client.identity, warn);
   const { changes$, ...evidence } = openCluster(client, options, warn);
   const saved = await saver?.load();
-  const pipeline = pipelineOn(changes$, options, warn, {
+  const [logSource, countChange] = [sourceLogger(log), growWithLoad()];
+  const pipeline: Pipeline = pipelineOn(changes$, options, warn, {
     scheduler: client.clock,
     ...evidence,
     saver,
     saved,
-    onChange: sourceLogger(log),
+    onChange(change) {
+      logSource(change);
+      countChange(change, pipeline.incidents.size);
+    },
   });
 
   const guarded = options.auth === "kubernetes";
@@ -88,7 +92,6 @@ async function serveFile(path: string, basics: Basics): Promise<void> {
 }
 
 export async function serve(command: Command): Promise<void> {
-  keepHeapSmall();
   const options = await resolveOptions(command);
   const log = createLogger(options.logLevel);
   const basics = { options, log, warn: warnerOf(log) };
