@@ -18,14 +18,18 @@ function skewWarning(aheadMs: number): string {
   return `This machine's clock is ${skew} the cluster's. holdup keeps to the cluster's time; check the time service here.`;
 }
 
+export function warnOfSkew({ clock }: StreamingClient, warn: Warn): void {
+  clock.onSkew = (aheadMs) => {
+    warn(skewWarning(aheadMs));
+  };
+}
+
 export function openCluster(
   client: StreamingClient,
-  options: Options & Pick<SourceOptions, "readsOtherPods" | "fallback">,
+  options: Options & Pick<SourceOptions, "readsOtherPods" | "fallback" | "evidenceRate">,
   onWarning: Warn,
 ): ClusterSource {
-  client.clock.onSkew = (aheadMs) => {
-    onWarning(skewWarning(aheadMs));
-  };
+  warnOfSkew(client, onWarning);
   const interests = interestsOf(groupingTable(options.workloads));
   return clusterSource(client, {
     namespaces: options.namespace,
@@ -33,6 +37,7 @@ export function openCluster(
     namespaceLabels: options.label.length > 0,
     readsOtherPods: options.readsOtherPods,
     fallback: options.fallback,
+    evidenceRate: options.evidenceRate,
     onWarning,
   });
 }

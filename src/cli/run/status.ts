@@ -1,7 +1,6 @@
 import { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import type { Command } from "commander";
-import { filter, switchMap } from "rxjs";
 import type { StatusAnswer } from "../../model/answers.js";
 import type { ReadModel } from "../../model/queries.js";
 import { parseTarget } from "../../text/target.js";
@@ -42,29 +41,6 @@ interface Answer extends StatusAnswer {
   readonly fromDescribe?: true;
 }
 
-async function lookAtCluster(options: Options, focus: string | undefined, mayNarrow: boolean): Promise<Picture> {
-  const [{ connect }, { contextFallback, failingEarly, openCluster, pipelineOn, runUntil }] = await Promise.all([
-    import("../../kube/connect.js"),
-    import("../wiring.js"),
-  ]);
-  const client = await connect({ kubeconfig: options.kubeconfig, context: options.context, onWarning: warn });
-  let onlyNamespace: string | undefined;
-  const fallback = mayNarrow ? contextFallback(client, warn, (namespace) => (onlyNamespace = namespace)) : undefined;
-  const { changes$, ...evidence } = openCluster(client, { ...options, readsOtherPods: true, fallback }, warn);
-  const pipeline = pipelineOn(failingEarly(changes$), { ...options, focus }, warn, {
-    scheduler: client.clock,
-    ...evidence,
-  });
-  const explained$ = pipeline.transitions$.pipe(
-    filter(({ type }) => type === "ready"),
-    switchMap(() => pipeline.settled$),
-  );
-  await runUntil(pipeline, explained$);
-  if (pipeline.engine.reads.isBusy)
-    warn("Not all evidence could be read in time, so some root causes are missing. Name a workload or a namespace.");
-  return { model: pipeline.model, onlyNamespace };
-}
-
 async function lookAtFile(path: string, options: Options, now: number | undefined): Promise<Picture> {
   const { playFile } = await import("../from-file.js");
   const { model, kind } = await playFile(path, options, warn, now);
@@ -76,8 +52,10 @@ async function openView(command: Command, options: Options, target: Target | und
   if (flags.url !== undefined) return openRemote({ ...flags, url: flags.url }, options);
   refuseDaemonFlags(command);
   const now = momentOf(flags.now, options.from);
+  const mayFallBack = !flags.allNamespaces;
+  const leeway = { mayFallBack, mayLookNear: mayFallBack && flags.output !== "json" && !flags.failIfStuck };
   const { model, ...limits } = await (options.from === undefined
-    ? lookAtCluster(options, target?.name, !flags.allNamespaces)
+    ? (await import("../look.js")).lookAtCluster(options, target, leeway)
     : lookAtFile(options.from, options, now));
   return {
     members: (query) => ({ ...model.members(query), ...model.halted(query), ...limits }),

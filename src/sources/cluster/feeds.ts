@@ -4,7 +4,7 @@ import type { StreamingClient } from "../../kube/http/client.js";
 import { STEADY_SCHEDULER } from "../../kube/clock.js";
 import { describe, isForbidden } from "../../kube/errors.js";
 import { HttpListWatch } from "../../kube/reflector/list-watch.js";
-import { RateLimiter } from "../../kube/reflector/rate-limiter.js";
+import { type Rate, RateLimiter } from "../../kube/reflector/rate-limiter.js";
 import { Reflector, type Sink } from "../../kube/reflector/reflector.js";
 import { Watchdog } from "../../kube/reflector/watchdog.js";
 import type { Change, Interests, Scope, SourceStatus } from "../../resources/changes.js";
@@ -18,6 +18,8 @@ export interface FeedOptions {
   readonly interests: Interests;
   /** Told of skipped objects, at most once a minute for each resource. */
   readonly onWarning?: (message: string) => void;
+  /** For all evidence together. The default suits a daemon. */
+  readonly evidenceRate?: Rate;
   readonly scheduler?: SchedulerLike;
   /** For jitter. */
   readonly random?: () => number;
@@ -53,7 +55,7 @@ export class Feeds {
   ) {
     this.scheduler = options.scheduler ?? STEADY_SCHEDULER;
     this.watchdog = new Watchdog(client, this.scheduler);
-    this.limiter = new RateLimiter(this.scheduler, ON_DEMAND_RATE);
+    this.limiter = new RateLimiter(this.scheduler, options.evidenceRate ?? ON_DEMAND_RATE);
   }
 
   /** Ends any feed's request that hangs. */
