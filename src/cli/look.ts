@@ -1,6 +1,6 @@
 /** One look at a cluster, for `holdup status`. */
 import { filter, switchMap } from "rxjs";
-import { connect, ConnectionError, CredentialsError, type StreamingClient } from "../kube/connect.js";
+import { connect, CredentialsError, type StreamingClient } from "../kube/connect.js";
 import type { ReadModel, Target } from "../model/queries.js";
 import type { Pipeline } from "../pipeline.js";
 import { namespacesWith } from "../sources/cluster/locate.js";
@@ -45,8 +45,8 @@ async function lookNear(
     warn(`Looked only where ${named} is: in ${namespace.join(", ")}. -A also finds pods left by one that is gone.`);
     return pipeline;
   } catch (error) {
-    // These would only fail again. The whole look has its own words, or a way round, for any other fault.
-    if (error instanceof CredentialsError || error instanceof ConnectionError) throw error;
+    // A login is not asked for twice. The whole look has its own words, or a way round, for any other fault.
+    if (error instanceof CredentialsError) throw error;
     return undefined;
   }
 }

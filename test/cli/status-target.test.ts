@@ -79,6 +79,20 @@ test("so is one whose kind may not be listed", async () => {
   expect(await status("sts/db")).toMatchObject({ listed: ["all"], stdout: expect.stringContaining("db-0") });
 });
 
+test("so is one whose list is cut short", async () => {
+  const db = set("data");
+  const { api, status } = await cluster(db, pullFails(podOf(db)));
+  api.inject({ verb: "list", resource: "statefulsets" }, { cut: 0.5 });
+  expect(await status("sts/db")).toMatchObject({ code: 0, listed: ["all"], stdout: expect.stringContaining("db-0") });
+});
+
+test("a server that is down gets the same advice with a target as without", async () => {
+  const { api, status } = await cluster();
+  await api.stop();
+  const advised = { code: 2, stderr: expect.stringContaining("Check that it is running") };
+  expect([await status("sts/db"), await status()]).toMatchObject([advised, advised]);
+});
+
 test.each([
   ["-A", 0],
   ["-o json", 0],
