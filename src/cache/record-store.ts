@@ -74,6 +74,8 @@ export class RecordStore {
       this.markListed(resource, before);
       if (equal(before, record)) return UNCHANGED;
       if (before.uid !== record.uid) return [...this.delete(resource, before), ...this.put(resource, record)];
+      // The indexes hold the first record's strings. With equal ones of its own, each changed pod would cost 100 bytes more.
+      Object.assign(record, { name: before.name, uid: before.uid });
     }
     const table = this.tables.get(resource) ?? new Map<string, Map<string, ObjectRecord>>();
     const records = table.get(namespace) ?? new Map<string, ObjectRecord>();

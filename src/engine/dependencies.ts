@@ -1,9 +1,10 @@
 import { MultiMap } from "../model/multimap.js";
+import { UidMap } from "../model/uid-map.js";
 
 /** Who has looked at what, so that a change wakes only those that it concerns. */
 export class Dependencies {
   private readonly readers = new MultiMap<string, string>();
-  private readonly topics = new Map<string, readonly string[]>();
+  private readonly topics = new UidMap<readonly string[]>();
 
   get isEmpty(): boolean {
     return this.topics.size === 0;

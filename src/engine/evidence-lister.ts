@@ -128,10 +128,9 @@ export class EvidenceLister extends Lister implements Lookups {
     within = this.namespace,
   ): boolean {
     const namespace = namespaced ? within : "";
-    const wants = (this.wants ??= []);
-    if (!wants.some((want) => want.resource === resource && want.namespace === namespace)) {
-      wants.push({ resource, namespace });
-    }
+    // Unlike `push`, `concat` leaves no spare room in what is kept for each blocked member.
+    if (!this.wants?.some((want) => want.resource === resource && want.namespace === namespace))
+      this.wants = (this.wants ?? []).concat({ resource, namespace });
     this.note(shareText(topics.scope(resource, namespace)));
     return this.context.cache.health.isTrusted(resource, namespace);
   }

@@ -1,4 +1,5 @@
 import type { ObjectRef } from "../model/blocker.js";
+import { UidMap } from "../model/uid-map.js";
 import { findResource, type Resource } from "../resources/index.js";
 import type { OwnerRef, PodRecord } from "../resources/records.js";
 import { operatorOf } from "../workloads/adapters/index.js";
@@ -29,7 +30,7 @@ export interface Placement {
 export class OwnerIndex {
   /** The resources whose objects can own a pod, or be one. */
   readonly resources: readonly Resource[];
-  private readonly byController = new Map<string, WorkloadEntry>();
+  private readonly byController = new UidMap<WorkloadEntry>();
   /** The controllers that follow an owner, with that owner's UID as the topic. */
   private readonly followers = new Dependencies();
 

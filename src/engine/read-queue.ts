@@ -1,4 +1,5 @@
 import { type Observable, Subject } from "rxjs";
+import { UidMap } from "../model/uid-map.js";
 import type { Seconds } from "../model/values.js";
 import type { Read } from "../resources/excerpts/index.js";
 import { type Task, WorkQueue } from "./work-queue.js";
@@ -31,7 +32,7 @@ export interface Due {
 
 /** Says which excerpt to read next: first those of stuck members, then other new ones, then those that are refreshed. */
 export class ReadQueue {
-  private readonly byReader = new Map<string, readonly Investigation[]>();
+  private readonly byReader = new UidMap<readonly Investigation[]>();
   private readonly investigations = new Map<string, Investigation>();
   private readonly urgent = new Set<Investigation>();
   private readonly ordinary = new Set<Investigation>();

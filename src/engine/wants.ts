@@ -1,4 +1,5 @@
 import { type Observable, Subject } from "rxjs";
+import { UidMap } from "../model/uid-map.js";
 import type { Want } from "../resources/changes.js";
 
 /** A want has gained its first reader, or lost its last. */
@@ -11,7 +12,7 @@ export interface Demand {
 
 /** What evidence the latest diagnoses have looked up. Any number of readers share one want. */
 export class Wants {
-  private readonly byReader = new Map<string, readonly Want[]>();
+  private readonly byReader = new UidMap<readonly Want[]>();
   private readonly counts = new Map<string, { readonly want: Want; readonly readers: number }>();
   private readonly demands = new Subject<Demand>();
   /** Hot. It emits in the middle of the engine's work. */

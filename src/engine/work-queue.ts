@@ -1,4 +1,5 @@
 import sortedBTree from "sorted-btree";
+import { UidMap } from "../model/uid-map.js";
 import type { Seconds } from "../model/values.js";
 
 const BTree = sortedBTree.default;
@@ -23,7 +24,7 @@ export class WorkQueue<T extends Task> {
   private cursor?: Iterator<T, undefined>;
   private backlog?: Iterator<T, undefined>;
   private readonly parked = new Map<string, T>();
-  private readonly deadlines = new Map<string, Deadline<T>>();
+  private readonly deadlines = new UidMap<Deadline<T>>();
   private readonly byTime = new BTree<Deadline<T>, undefined>(undefined, (a, b) => a.at - b.at || a.order - b.order);
   private scheduled = 0;
 

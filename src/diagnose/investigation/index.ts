@@ -36,6 +36,6 @@ function concluded(finding: Finding, conclusion: Conclusion | undefined): Findin
     blocker: { ...blocker, hint, command, blockedBy, facts, rootCause, change, fix },
     summary: says ? `${summary} ${says}` : summary,
     needs: conclusion.needs ?? finding.needs,
-    culprits: conclusion.culprits ? distinctCulprits([...conclusion.culprits, ...culprits]) : culprits,
+    culprits: conclusion.culprits ? distinctCulprits(conclusion.culprits.concat(culprits)) : culprits,
   };
 }

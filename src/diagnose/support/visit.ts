@@ -48,6 +48,7 @@ export function toFinding(draft: Draft, command: string): Finding {
     estimated: draft.estimated ?? false,
     patientUntil,
     provenUntil,
+    needs: undefined,
     culprits: distinctCulprits(draft.culprits ?? NONE),
   };
 }

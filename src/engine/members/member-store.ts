@@ -1,5 +1,6 @@
 import type { Diagnosis } from "../../model/diagnosis.js";
 import { equal } from "../../model/equal.js";
+import { UidMap } from "../../model/uid-map.js";
 import type { Seconds } from "../../model/values.js";
 import { isFinished } from "../../model/vocabulary.js";
 import { leads } from "../../workloads/adapters/index.js";
@@ -22,7 +23,7 @@ export interface Update extends Moment, Pick<Notes, "operator" | "schedulingErro
 /** Every member. Each write keeps the index and the workload's own list in step, and gives a transition. */
 export class MemberStore {
   readonly index = new MemberIndex();
-  private readonly byId = new Map<string, MemberEntry>();
+  private readonly byId = new UidMap<MemberEntry>();
 
   constructor(
     private readonly settings: Settings,
