@@ -35,7 +35,7 @@ export function figure({ results }: Run, path: string): number {
 
 const READY = ["Ready ÷ the peer's", "calm.readySeconds/peer.readySeconds"] as const;
 const MEMORY = ["Peak memory, MiB", "calm.peakMiB"] as const;
-const STALLS = ["startup", "changes", "relist", "allBlocked", "crashes", "unschedulable", "events"];
+const STALLS = ["startup", "million", "changes", "relist", "allBlocked", "crashes", "unschedulable", "events"];
 
 /** The cluster (empty for every one), the title, the figures of which the largest counts, and the most that is allowed. */
 const TARGETS: (readonly [string, string, string, number])[] = [
