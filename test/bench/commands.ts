@@ -5,10 +5,9 @@ import { type Figures, quantile } from "./subject.js";
 
 const RUNS = 5;
 const STATUS = [process.execPath, MAIN, "status"];
+const WHOLE_CLUSTER = { allSeconds: STATUS, kubectlAllSeconds: ["kubectl", "get", "pods", "-A"] };
 /** The first workload has a blocked pod. */
-const COMMANDS = {
-  allSeconds: STATUS,
-  kubectlAllSeconds: ["kubectl", "get", "pods", "-A"],
+const ONE_NAMESPACE = {
   namespaceSeconds: [...STATUS, "-n", "team-0"],
   kubectlNamespaceSeconds: ["kubectl", "get", "pods", "-n", "team-0"],
   targetSeconds: [...STATUS, "deployment/app-0"],
@@ -17,7 +16,7 @@ const COMMANDS = {
 const SMALL = 5000;
 
 export async function commands(pods: unknown[]): Promise<Figures> {
-  const chosen = Object.entries(COMMANDS).filter(([name]) => pods.length <= SMALL || !/^(kubectlA|a)ll/.test(name));
+  const chosen = Object.entries(pods.length <= SMALL ? { ...WHOLE_CLUSTER, ...ONE_NAMESPACE } : ONE_NAMESPACE);
   const times = chosen.map((): number[] => []);
   for (let round = 0; round < RUNS; round++) {
     for (const [index, [, [program, ...args]]] of chosen.entries()) {

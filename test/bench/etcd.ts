@@ -12,10 +12,12 @@ export interface Write {
   value?: Buffer;
 }
 
-export function deletion({ kind, metadata: { namespace, name } }: ApiObject): Write {
+export function keyOf(kind: string, { namespace, name }: { namespace?: string; name: string }): string {
   const resource = kind === "Node" ? "minions" : `${kind.toLowerCase()}s`;
-  return { key: ["/registry", resource, namespace, name].filter(Boolean).join("/") };
+  return ["/registry", resource, namespace, name].filter(Boolean).join("/");
 }
+
+export const deletion = ({ kind, metadata }: ApiObject): Write => ({ key: keyOf(kind, metadata) });
 
 /** As JSON, which the API server also reads. */
 export const put = (object: ApiObject): Write => ({ ...deletion(object), value: Buffer.from(JSON.stringify(object)) });

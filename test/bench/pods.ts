@@ -4,7 +4,7 @@ import { MAGIC, unwrap } from "../../src/kube/codec/protobuf/envelope.js";
 import { decode } from "../../src/kube/codec/protobuf/decode.js";
 import { message } from "../../src/kube/codec/protobuf/message.js";
 import { encode, WANTED_FIELDS } from "../support/protobuf.js";
-import type { Write } from "./etcd.js";
+import { keyOf, type Write } from "./etcd.js";
 import type { ApiObject } from "./shapes.js";
 
 const POD = WANTED_FIELDS.get("pods")!;
@@ -55,7 +55,7 @@ export const pathOf = ({ namespace, name }: Pod) => `/members/${namespace}/${nam
 const stored = (kind: string, raw: Buffer) =>
   Buffer.concat([MAGIC, encode(STORED, { type: { apiVersion: "v1", kind }, raw })]);
 
-export const deletion = ({ namespace, name }: Pod): Write => ({ key: `/registry/pods/${namespace}/${name}` });
+export const deletion = (pod: Pod): Write => ({ key: keyOf("Pod", pod) });
 
 /** As it was listed, or with another status. Where protobuf has a field twice, the later values win. */
 export function written(pod: Pod, status?: object, createdAt?: string): Write {
@@ -131,6 +131,5 @@ export function event({ namespace, name, uid, container }: Pod, type: string, re
 }
 
 export function storedEvent(fields: Pick<ApiObject, "metadata">): Write {
-  const { namespace, name } = fields.metadata;
-  return { key: `/registry/events/${namespace}/${name}`, value: stored("Event", encode(EVENT, fields)) };
+  return { key: keyOf("Event", fields.metadata), value: stored("Event", encode(EVENT, fields)) };
 }
