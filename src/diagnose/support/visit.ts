@@ -48,6 +48,7 @@ export function toFinding(draft: Draft, command: string): Finding {
     estimated: draft.estimated ?? false,
     patientUntil,
     provenUntil,
+    // An investigation may fill this in. With the field already here, its copy keeps the same shape in V8.
     needs: undefined,
     culprits: distinctCulprits(draft.culprits ?? NONE),
   };

@@ -1,7 +1,7 @@
 /** Tables that name the fields to read from a message, and give what is decoded its type. */
 
 /** `time` is a Time or MicroTime, given as seconds. `quantity` is given as written. */
-export type Scalar = "string" | "bytes" | "int" | "bool" | "time" | "quantity";
+type Scalar = "string" | "bytes" | "int" | "bool" | "time" | "quantity";
 type Value = Scalar | Message;
 
 /** `inline` is for a Go struct that is embedded: a message of its own in protobuf, but not a level in JSON. */
