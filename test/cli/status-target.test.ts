@@ -1,30 +1,12 @@
 // What the built `holdup status KIND/NAME` asks of a scripted cluster.
 import { expect, onTestFinished, test } from "vitest";
+import { crashing } from "../diagnose/investigation/scenes.js";
 import { ApiServer } from "../support/api-server.js";
 import { holdup } from "../support/daemon.js";
-import { merge } from "../support/merge.js";
-import {
-  type ApiObject,
-  controller,
-  newPod,
-  object,
-  pullFails,
-  ready,
-  started,
-  time,
-  unschedulable,
-} from "../support/objects.js";
+import { type ApiObject, controller, newPod, object, pullFails, ready, unschedulable } from "../support/objects.js";
 
 const set = (namespace: string, name = "db") => controller("StatefulSet", name, { replicas: 1 }, {}, { namespace });
 const podOf = (owner: ApiObject) => newPod(`${owner.metadata.name}-0`, { owner, labels: { app: owner.metadata.name } });
-
-function crashing(pod: ApiObject, message = "") {
-  const terminated = { exitCode: 1, message, startedAt: time(1), finishedAt: time(2) };
-  const state = { waiting: { reason: "CrashLoopBackOff" } };
-  return merge(started(pod), {
-    status: { containerStatuses: [{ name: "app", restartCount: 2, state, lastState: { terminated } }] },
-  });
-}
 
 async function cluster(...objects: ApiObject[]) {
   const api = await ApiServer.start({ protobuf: true });
@@ -52,7 +34,7 @@ test("a root cause in another namespace is still found", async () => {
   const [web, db] = [set("shop", "web"), set("data")];
   const spec = { selector: { app: "db" }, clusterIP: "10.96.0.9", ports: [{ port: 5432 }] };
   const service = object("v1", "Service", "db", { namespace: "data" }, { spec });
-  const client = crashing(podOf(web), "FATAL: dial tcp db.data:5432: connect: connection refused");
+  const client = crashing(podOf(web), { message: "FATAL: dial tcp db.data:5432: connect: connection refused" });
   const { status } = await cluster(web, db, service, client, pullFails(podOf(db)));
   expect(await status("sts/web")).toMatchObject({
     listed: ["all", "shop"],
